@@ -1,0 +1,57 @@
+package flows
+
+// Evidence is something that the browser reported, or a file that a flow left.
+// Each line of console.jsonl and network.jsonl is one of these too.
+type Evidence struct {
+	ID     string       `json:"id,omitempty"`
+	Kind   EvidenceKind `json:"kind"`
+	StepID string       `json:"step_id,omitempty"` // the step that caused it
+	AtMS   int64        `json:"at_ms,omitempty"`   // since the flow started
+
+	Message string `json:"message,omitempty"` // one line that says what happened
+	Detail  string `json:"detail,omitempty"`  // such as a stack
+	Count   int    `json:"count,omitempty"`   // how often it happened, if more than once
+
+	Level      string `json:"level,omitempty"` // of a console line; the type of a dialog or a request
+	Method     string `json:"method,omitempty"`
+	URL        string `json:"url,omitempty"`
+	Status     int    `json:"status,omitempty"`
+	DurationMS int64  `json:"duration_ms,omitempty"`
+
+	// Path names a file below the run's folder, with forward slashes.
+	Path string `json:"path,omitempty"`
+}
+
+// EvidenceKind says what a piece of evidence is. Later versions may add kinds.
+type EvidenceKind string
+
+// What the browser reported.
+const (
+	EvidenceConsole        EvidenceKind = "console"
+	EvidenceConsoleError   EvidenceKind = "console_error"
+	EvidencePageError      EvidenceKind = "page_error"
+	EvidenceRequest        EvidenceKind = "request"
+	EvidenceHTTPError      EvidenceKind = "http_error"
+	EvidenceNetworkFailure EvidenceKind = "network_failure"
+	EvidenceBlocked        EvidenceKind = "blocked" // by the network policy
+	EvidenceDialog         EvidenceKind = "dialog"
+	EvidenceDownload       EvidenceKind = "download"
+	EvidenceFinding        EvidenceKind = "finding" // of a check that looks at the page
+	EvidenceAnnotation     EvidenceKind = "annotation"
+)
+
+// Files.
+const (
+	EvidenceScreenshot EvidenceKind = "screenshot" // the viewport after a step
+	EvidenceFullPage   EvidenceKind = "full_page"
+	EvidenceBaseline   EvidenceKind = "baseline" // with the next two, one visual comparison
+	EvidenceActual     EvidenceKind = "actual"
+	EvidenceDiff       EvidenceKind = "diff"
+	EvidenceConsoleLog EvidenceKind = "console_log"
+	EvidenceNetworkLog EvidenceKind = "network_log"
+	EvidenceHAR        EvidenceKind = "har"
+	EvidenceTrace      EvidenceKind = "trace"
+	EvidenceVideo      EvidenceKind = "video"
+	EvidenceChapters   EvidenceKind = "chapters" // WebVTT, with a cue for each step
+	EvidenceFlow       EvidenceKind = "flow"     // the flow as it ran
+)

@@ -1,0 +1,136 @@
+package flows
+
+import "time"
+
+// ResultFormat is the version of result.json that this package describes.
+const ResultFormat = 1
+
+// Status is the outcome of a run, flow, step or check. Only Passed passes.
+type Status string
+
+// The statuses. A flow has the first of these that applies.
+const (
+	Failed     Status = "failed"     // a step or an enforced check failed
+	Error      Status = "error"      // it could not be judged
+	Incomplete Status = "incomplete" // nothing failed, but an enforced check was skipped or no assertion ran
+	Passed     Status = "passed"     // every step ran and held
+	Skipped    Status = "skipped"    // it did not run
+)
+
+// Result is one run, as result.json stores it.
+type Result struct {
+	Format  int     `json:"format"`
+	RunID   string  `json:"run_id"`
+	Status  Status  `json:"status"`
+	Verdict Verdict `json:"verdict,omitempty"` // of a run that is one ticket
+
+	Kind    string `json:"kind,omitempty"`    // "run", "test", "check", "ticket", "session" or "audit"
+	Name    string `json:"name,omitempty"`    // what was run, such as a test's name
+	Summary string `json:"summary,omitempty"` // what the caller said of the run; no part of the verdict
+
+	// Revision is the state of the app that the run saw, or empty if unknown.
+	// RevisionSource is "tree", "setting", "header", "meta" or "tool".
+	Revision       string `json:"revision"`
+	RevisionSource string `json:"revision_source,omitempty"`
+
+	Started    time.Time `json:"started,omitzero"`
+	DurationMS int64     `json:"duration_ms"`
+	// Interrupted marks a run that has not reached its end; Flows holds what had ended.
+	Interrupted bool     `json:"interrupted,omitempty"`
+	Shard       string   `json:"shard,omitempty"` // such as "2/4"
+	Warnings    []string `json:"warnings,omitempty"`
+
+	Flows []FlowResult `json:"flows"`
+}
+
+// FlowResult is the outcome of one flow in one browser.
+type FlowResult struct {
+	// Suite and Name together are unique in a run and the same in every run.
+	// Suite is the flow's file or Go test.
+	Name    string   `json:"name"`
+	Suite   string   `json:"suite,omitempty"`
+	Feature string   `json:"feature,omitempty"`
+	Source  string   `json:"source,omitempty"`
+	Tags    []string `json:"tags,omitempty"`
+
+	Status Status `json:"status"`
+	// Message says in one line why the flow did not pass.
+	Message string `json:"message,omitempty"`
+	// Score is the weighted share of enforced checks that passed, from 0 to
+	// 100; nil if there were none, or one was skipped or could not be judged.
+	Score *int `json:"score"`
+	// Flaky marks a pass that took a retry. Attempts are the earlier tries.
+	Flaky    bool         `json:"flaky,omitempty"`
+	Attempts []FlowResult `json:"attempts,omitempty"`
+
+	Browser    string    `json:"browser,omitempty"`
+	Viewport   string    `json:"viewport,omitempty"`
+	Started    time.Time `json:"started,omitzero"`
+	DurationMS int64     `json:"duration_ms"`
+	Page       *PageInfo `json:"page,omitempty"`
+	Rerun      string    `json:"rerun,omitempty"` // a command that runs this flow alone
+
+	Steps    []StepResult  `json:"steps"`
+	Checks   []CheckResult `json:"checks"`
+	Evidence []Evidence    `json:"evidence"`
+	Policy   *CheckPolicy  `json:"policy,omitempty"`    // the policy used, defaults filled in
+	SettleMS int64         `json:"settle_ms,omitempty"` // how long the checks would wait for the page to come to rest
+	Warnings []string      `json:"warnings,omitempty"`
+	Ticket   *TicketResult `json:"ticket,omitempty"`
+}
+
+// PageInfo describes the page on which a flow ended.
+type PageInfo struct {
+	URL    string `json:"url"`
+	Title  string `json:"title,omitempty"`
+	Status int    `json:"http_status,omitempty"`
+	LoadMS int64  `json:"load_ms,omitempty"`
+}
+
+// StepResult is the outcome of one step.
+type StepResult struct {
+	ID        string `json:"id"`
+	Keyword   string `json:"keyword,omitempty"`
+	Text      string `json:"text"` // the step as a phrase, without its keyword
+	Source    string `json:"source,omitempty"`
+	Assertion bool   `json:"assertion,omitempty"`
+	// Via lists the steps, outermost first, through whose Gherkin definitions
+	// this one was reached, each as "position: text".
+	Via []string `json:"via,omitempty"`
+
+	Status Status `json:"status"`
+	// Message explains a step that did not pass. It stands alone: Wanted, Found
+	// and Closest repeat parts of it for programs.
+	Message string   `json:"message,omitempty"`
+	Wanted  string   `json:"wanted,omitempty"`
+	Found   string   `json:"found,omitempty"`
+	Closest []string `json:"closest,omitempty"` // targets on the page, as phrases
+
+	StartMS     int64    `json:"start_ms,omitempty"` // since the flow started
+	DurationMS  int64    `json:"duration_ms,omitempty"`
+	EvidenceIDs []string `json:"evidence_ids,omitempty"`
+}
+
+// CheckResult is the outcome of one page check.
+type CheckResult struct {
+	Name     string   `json:"name"`
+	Severity Severity `json:"severity"`
+	Status   Status   `json:"status"`
+	// Enforced checks decide the flow's status. The failure of another is a warning.
+	Enforced    bool     `json:"enforced"`
+	Message     string   `json:"message,omitempty"`
+	EvidenceIDs []string `json:"evidence_ids,omitempty"`
+}
+
+// StatusOf folds the outcomes of flows into that of their run: the first of
+// Failed, Error, Incomplete and Passed that any has, else Skipped.
+func StatusOf(results []FlowResult) Status {
+	for _, status := range []Status{Failed, Error, Incomplete, Passed} {
+		for i := range results {
+			if results[i].Status == status {
+				return status
+			}
+		}
+	}
+	return Skipped
+}
