@@ -1,0 +1,167 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/verifyflow/verifyflow/flows"
+)
+
+// Failure explains a flow that did not pass, for a terminal: where, what was
+// wanted and found, what went wrong before, where the evidence is below dir,
+// and how to run it again. It has no final line feed, and is "" when there is
+// nothing to explain.
+func Failure(f flows.FlowResult, dir string) string {
+	if !bad(f.Status) && !bad(outcome(f)) {
+		return ""
+	}
+	t := failureText{flow: f, faults: faultsOf(f)}
+	t.steps()
+	t.checks()
+	t.reason()
+	t.ticket()
+	t.files(dir)
+	if f.Rerun != "" {
+		t.add(1, "rerun: "+f.Rerun)
+	}
+	return Clean(strings.Join(t.lines, "\n"))
+}
+
+type failureText struct {
+	flow   flows.FlowResult
+	faults []fault  // those not yet told
+	told   []string // the messages of steps and checks
+	lines  []string
+}
+
+// add indents text. Its later lines go deeper, so none can pass for one of ours.
+func (t *failureText) add(depth int, text string) {
+	if text != "" {
+		indent := strings.Repeat("    ", depth)
+		t.lines = append(t.lines, indent+strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n  "+indent))
+	}
+}
+
+func (t *failureText) message(depth int, prefix, message string) {
+	if message != "" {
+		t.told = append(t.told, message)
+	}
+	t.add(depth, joinNonEmpty(": ", prefix, clip(message, 8000)))
+}
+
+func (t *failureText) steps() {
+	depth := 0
+	for i, s := range t.flow.Steps {
+		if !bad(s.Status) {
+			continue
+		}
+		t.add(depth, oneLine(joinNonEmpty(": ", cmp.Or(s.Source, t.flow.Source), phrase(s))))
+		t.message(depth+1, "", s.Message)
+		for _, via := range s.Via {
+			t.add(depth+1, "via "+oneLine(via))
+		}
+		t.tellFaults(depth+1, func(f fault) bool { return f.step <= i+1 && f.kind != flows.EvidenceFinding })
+		depth = 1
+	}
+	if depth == 0 {
+		t.add(0, oneLine(joinNonEmpty(": ", cmp.Or(t.flow.Source, t.flow.Suite), cmp.Or(t.flow.Name, "the flow"))))
+	}
+}
+
+func (t *failureText) checks() {
+	for _, c := range t.flow.Checks {
+		if !c.Enforced || c.Status == flows.Passed || c.Status == flows.Skipped && c.Message == "" {
+			continue
+		}
+		t.message(1, "check "+c.Name+" "+string(c.Status), c.Message)
+		t.tellFaults(2, func(f fault) bool {
+			return slices.ContainsFunc(f.ids, func(id string) bool { return slices.Contains(c.EvidenceIDs, id) })
+		})
+	}
+}
+
+// reason gives the flow's own message, unless that only repeats a step's or a check's.
+func (t *failureText) reason() {
+	f := t.flow
+	repeats := slices.ContainsFunc(t.told, func(told string) bool {
+		first, _, _ := strings.Cut(told, "\n")
+		return strings.Contains(f.Message, first) || strings.Contains(told, f.Message)
+	})
+	if bad(f.Status) && (!repeats || f.Status == flows.Incomplete) {
+		t.add(1, joinNonEmpty(": ", string(f.Status), clip(f.Message, 8000)))
+	}
+	if len(t.told) == 0 {
+		t.tellFaults(1, func(f fault) bool { return f.kind != flows.EvidenceFinding })
+	}
+	if len(f.Attempts) > 0 {
+		t.add(1, fmt.Sprintf("tried %d times", len(f.Attempts)+1))
+	}
+}
+
+func (t *failureText) tellFaults(depth int, wanted func(fault) bool) {
+	const limit = 5
+	var now, later []fault
+	for _, f := range t.faults {
+		if wanted(f) {
+			now = append(now, f)
+		} else {
+			later = append(later, f)
+		}
+	}
+	t.faults = later
+	for _, f := range gravest(now, limit) {
+		t.add(depth, f.String())
+		for _, frame := range f.stack {
+			t.add(depth+1, frame)
+		}
+	}
+	if len(now) > limit {
+		t.add(depth, fmt.Sprintf("and %d more in %s", len(now)-limit, ResultFile))
+	}
+}
+
+func (t *failureText) ticket() {
+	ticket := t.flow.Ticket
+	if ticket == nil {
+		return
+	}
+	t.add(1, joinNonEmpty(": ", "ticket "+ticket.ID+" is "+words(ticket.Verdict), ticket.Reason))
+	for _, c := range ticket.Criteria {
+		t.add(2, oneLine(joinNonEmpty(": ", c.ID+" "+string(c.Status), cmp.Or(c.Description, c.Message))))
+	}
+}
+
+func (t *failureText) files(dir string) {
+	name := func(label, path string) {
+		if path != "" {
+			t.add(1, label+": "+oneLine(filepath.Join(dir, filepath.FromSlash(path))))
+		}
+	}
+	name("screenshot", failureScreenshot(t.flow))
+	for _, kind := range []flows.EvidenceKind{flows.EvidenceDiff, flows.EvidenceVideo, flows.EvidenceTrace} {
+		for _, e := range t.flow.Evidence {
+			if e.Kind == kind {
+				name(string(kind), e.Path)
+			}
+		}
+	}
+}
+
+// failureScreenshot is the picture of the first step that failed, else the last one taken.
+func failureScreenshot(f flows.FlowResult) string {
+	failed := slices.IndexFunc(f.Steps, func(s flows.StepResult) bool { return bad(s.Status) })
+	last := ""
+	for _, e := range f.Evidence {
+		if e.Path == "" || e.Kind != flows.EvidenceScreenshot && e.Kind != flows.EvidenceFullPage {
+			continue
+		}
+		if failed >= 0 && (e.StepID == f.Steps[failed].ID || slices.Contains(f.Steps[failed].EvidenceIDs, e.ID)) {
+			return e.Path
+		}
+		last = e.Path
+	}
+	return last
+}

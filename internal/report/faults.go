@@ -1,0 +1,132 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/verifyflow/verifyflow/flows"
+)
+
+// faultKinds are the kinds of evidence that can explain a failure, gravest first.
+var faultKinds = []flows.EvidenceKind{
+	flows.EvidencePageError, flows.EvidenceHTTPError, flows.EvidenceBlocked,
+	flows.EvidenceNetworkFailure, flows.EvidenceConsoleError, flows.EvidenceFinding,
+}
+
+// fault is all the evidence with one message.
+type fault struct {
+	kind    flows.EvidenceKind
+	step    int // from 1, where it first happened; 0 when tied to no step
+	message string
+	count   int
+	stack   []string
+	ids     []string
+}
+
+func (f fault) String() string {
+	s := "on the page: "
+	if f.step > 0 {
+		s = fmt.Sprintf("after step %d: ", f.step)
+	}
+	s += oneLine(clip(f.message, 400))
+	if f.count > 1 {
+		s += fmt.Sprintf(" (%d times)", f.count)
+	}
+	return s
+}
+
+func faultsOf(f flows.FlowResult) []fault {
+	numbers := map[string]int{}
+	for i, s := range f.Steps {
+		numbers[s.ID] = i + 1
+	}
+	delete(numbers, "")
+	var faults []fault
+	index := map[string]int{}
+	for _, e := range f.Evidence {
+		if e.Message == "" || !slices.Contains(faultKinds, e.Kind) {
+			continue
+		}
+		at, ok := index[e.Message]
+		if !ok {
+			at, index[e.Message] = len(faults), len(faults)
+			faults = append(faults, fault{kind: e.Kind, step: numbers[e.StepID], message: e.Message, stack: shortStack(e)})
+		}
+		faults[at].count += max(e.Count, 1)
+		faults[at].ids = append(faults[at].ids, e.ID)
+	}
+	return faults
+}
+
+// gravest keeps at most limit faults, in the order of their steps, so that a
+// noisy console cannot crowd out a panic.
+func gravest(faults []fault, limit int) []fault {
+	faults = slices.Clone(faults)
+	if len(faults) > limit {
+		slices.SortStableFunc(faults, func(a, b fault) int {
+			return cmp.Or(len(b.stack)-len(a.stack), slices.Index(faultKinds, a.kind)-slices.Index(faultKinds, b.kind))
+		})
+		faults = faults[:limit]
+	}
+	slices.SortStableFunc(faults, func(a, b fault) int { return a.step - b.step })
+	return faults
+}
+
+// shortStack gives the top of the stack of a page error or a handler's panic.
+func shortStack(e flows.Evidence) []string {
+	const limit = 4
+	var frames []string
+	if e.Kind == flows.EvidencePageError {
+		frames = scriptFrames(e.Detail)
+	} else {
+		frames = goFrames(e.Detail)
+	}
+	frames = frames[:min(len(frames), limit)]
+	for i := range frames {
+		frames[i] = oneLine(clip(frames[i], 240))
+	}
+	return frames
+}
+
+// scriptFrames reads "at f (url:1:2)" as well as Firefox's and WebKit's "f@url:1:2".
+func scriptFrames(stack string) []string {
+	var frames []string
+	for line := range strings.Lines(stack) {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "at ") || strings.Contains(line, "@http") {
+			frames = append(frames, line)
+		}
+	}
+	return frames
+}
+
+// goFrames gives a panic's value, if the text starts with it, and the frames
+// below the panic, less those of the runtime and of net/http.
+func goFrames(stack string) []string {
+	var frames []string
+	lines := strings.Split(stack, "\n")
+	for i := 1; i < len(lines); i++ {
+		if !strings.HasPrefix(lines[i], "\t") || !strings.Contains(lines[i], ".go:") {
+			continue
+		}
+		function := lines[i-1]
+		if open := strings.LastIndex(function, "("); open > 0 && strings.HasSuffix(function, ")") {
+			function = function[:open]
+		}
+		position, _, _ := strings.Cut(strings.TrimSpace(lines[i]), " +0x")
+		switch {
+		case function == "panic":
+			frames = nil // what came before only recovered it
+		case strings.HasPrefix(function, "runtime."), strings.HasPrefix(function, "runtime/"),
+			strings.HasPrefix(function, "net/http."), strings.HasPrefix(function, "created by "):
+		default:
+			frames = append(frames, fmt.Sprintf("at %s (%s)", function[strings.LastIndex(function, "/")+1:], position))
+		}
+	}
+	if len(frames) > 0 && lines[0] != "" && !strings.HasPrefix(lines[0], "goroutine ") && !strings.HasPrefix(lines[1], "\t") {
+		frames = slices.Insert(frames, 0, lines[0])
+	}
+	return frames
+}

@@ -1,0 +1,130 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/verifyflow/verifyflow/flows"
+)
+
+const interruptedMessage = "the run did not reach its end; only the flows that had ended are listed"
+
+// runStatus folds the flows' outcomes. An interrupted run could not be judged,
+// unless something has failed already.
+func runStatus(r flows.Result) flows.Status {
+	status := flows.StatusOf(r.Flows)
+	if r.Interrupted && status != flows.Failed {
+		return flows.Error
+	}
+	return status
+}
+
+// outcome is a flow's status as a test. A ticket's verdict decides for it, since
+// reproducing a bug takes a failing flow. A status that we do not know is an error.
+func outcome(f flows.FlowResult) flows.Status {
+	if t := f.Ticket; t != nil && (t.Verdict != "" || f.Status != flows.Skipped) {
+		if t.Verdict == flows.Reproduced || t.Verdict == flows.Fixed {
+			return flows.Passed
+		}
+		return flows.Failed
+	}
+	switch f.Status {
+	case flows.Passed, flows.Failed, flows.Incomplete, flows.Skipped:
+		return f.Status
+	}
+	return flows.Error
+}
+
+// bad reports whether something ran and did not pass.
+func bad(s flows.Status) bool { return s != flows.Passed && s != flows.Skipped }
+
+// headline says in one line why a flow did not pass.
+func headline(f flows.FlowResult) string {
+	if f.Ticket != nil && outcome(f) == flows.Failed {
+		return oneLine(joinNonEmpty(": ", "ticket "+f.Ticket.ID+" is "+words(f.Ticket.Verdict), cmp.Or(f.Ticket.Reason, f.Message)))
+	}
+	message := f.Message
+	for _, s := range f.Steps {
+		if bad(s.Status) {
+			message = cmp.Or(message, s.Message)
+		}
+	}
+	for _, c := range f.Checks {
+		if c.Enforced && c.Status != flows.Passed {
+			message = cmp.Or(message, checkLine(c))
+		}
+	}
+	return oneLine(cmp.Or(message, string(f.Status)))
+}
+
+func words(v flows.Verdict) string {
+	return strings.ReplaceAll(string(cmp.Or(v, flows.Inconclusive)), "_", " ")
+}
+
+func phrase(s flows.StepResult) string {
+	return joinNonEmpty(" ", strings.TrimSpace(s.Keyword), s.Text)
+}
+
+func checkLine(c flows.CheckResult) string {
+	return joinNonEmpty(": ", "check "+c.Name+" "+string(c.Status), c.Message)
+}
+
+func joinNonEmpty(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), separator)
+}
+
+// suite is the flows that share a Suite.
+type suite struct {
+	name  string
+	flows []*flows.FlowResult
+}
+
+// suites groups flows, in order of first appearance.
+func suites(r flows.Result) []suite {
+	var all []suite
+	index := map[string]int{}
+	for i := range r.Flows {
+		name := cmp.Or(r.Flows[i].Suite, "verifyflow")
+		at, ok := index[name]
+		if !ok {
+			at, index[name] = len(all), len(all)
+			all = append(all, suite{name: name})
+		}
+		all[at].flows = append(all[at].flows, &r.Flows[i])
+	}
+	return all
+}
+
+var sourcePattern = regexp.MustCompile(`^(.+?):(\d+)(?::|$)`)
+
+// splitSource reads a position as [flows.Position.String] wrote it. It gives
+// zero values for one that names no file and line.
+func splitSource(source string) (file string, line int) {
+	m := sourcePattern.FindStringSubmatch(source)
+	if m == nil {
+		return "", 0
+	}
+	line, _ = strconv.Atoi(m[2])
+	return m[1], line
+}
+
+// local reports whether an evidence path stays below the run's folder everywhere.
+func local(path string) bool {
+	return !strings.Contains(path, `\`) && filepath.IsLocal(filepath.FromSlash(path))
+}
+
+func duration(ms int64) string {
+	switch {
+	case ms < 1000:
+		return fmt.Sprintf("%dms", ms)
+	case ms < 59_950:
+		return fmt.Sprintf("%.1fs", float64(ms)/1000)
+	}
+	return (time.Duration(ms) * time.Millisecond).Round(time.Second).String()
+}
