@@ -1,0 +1,128 @@
+// Stands in for Playwright's cli.js. It answers --version without loading anything, starts run-driver quickly and
+// ties it to its parent, and passes every other command to the real command line.
+'use strict';
+
+const fs = require('fs');
+const path = require('path');
+
+/** How long browsers get to close by themselves before they are killed, in milliseconds. */
+const GRACE = 2000;
+
+/** @param {number} pid @returns {boolean} */
+function alive(pid) {
+  try {
+    process.kill(pid, 0);
+    return true;
+  } catch (error) {
+    return error.code !== 'ESRCH';
+  }
+}
+
+/** Runs housekeeping whose failure must not stop the driver. @param {() => void} work */
+function attempt(work) {
+  try {
+    work();
+  } catch {}
+}
+
+/** @param {string} folder */
+function remove(folder) {
+  attempt(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5, retryDelay: 50 }));
+}
+
+/**
+ * Names the space in which this process's id has meaning, since containers may share a temporary folder.
+ * @returns {string}
+ */
+function pidSpace() {
+  let space = require('os').hostname();
+  attempt(() => (space += fs.readlinkSync('/proc/self/ns/pid')));
+  let hash = 0;
+  for (const character of space) hash = (hash * 31 + character.charCodeAt(0)) % 36 ** 5;
+  return hash.toString(36);
+}
+
+/**
+ * Gives the driver and its browsers a temporary folder, and removes those of drivers that were killed.
+ * The name is short because browsers put sockets in it, whose paths are limited to about 100 bytes.
+ * @returns {string}
+ */
+function ownTempFolder() {
+  const base = require('os').tmpdir();
+  const prefix = `vfdrv-${pidSpace()}-`;
+  attempt(() => {
+    for (const name of fs.readdirSync(base)) {
+      const owner = name.startsWith(prefix) && /^(\d+)-\w{6}$/.exec(name.slice(prefix.length));
+      if (owner && !alive(Number(owner[1]))) remove(path.join(base, name));
+    }
+  });
+  const folder = fs.mkdtempSync(path.join(base, `${prefix}${process.pid}-`));
+  process.env.TMPDIR = process.env.TMP = process.env.TEMP = folder;
+  return folder;
+}
+
+/**
+ * Ends the driver when its parent has gone, and not on Ctrl-C, after which the parent still has a report to write.
+ * @param {() => void} cleanUp runs last on exit, after Playwright's own listener has killed the browsers
+ */
+function followParent(cleanUp) {
+  const on = process.on.bind(process);
+  on('SIGINT', () => {});
+  on('exit', cleanUp);
+  process.on = (event, listener) => {
+    if (event !== 'SIGINT') on(event, listener);
+    if (event === 'exit') process.off('exit', cleanUp).addListener('exit', cleanUp);
+    return process;
+  };
+  for (const signal of ['SIGTERM', 'SIGHUP']) on(signal, () => process.exit(1));
+  const leave = () => setTimeout(() => process.exit(0), GRACE).unref();
+  process.stdin.once('close', leave);
+  process.stdout.on('error', leave);
+  process.stderr.on('error', () => {});
+}
+
+/**
+ * Loads a bundle as require would, through V8's code cache.
+ * @param {string} name a file in lib
+ * @returns {() => void} saves the cache if there was none; called late, it covers the functions that ran
+ */
+function loadBundle(name) {
+  const Module = require('module');
+  const filename = path.join(__dirname, 'lib', name);
+  const cacheFile = `${filename}.${process.version}-${process.arch}.cache`;
+  let cachedData;
+  attempt(() => (cachedData = fs.readFileSync(cacheFile)));
+  const source = Module.wrap(fs.readFileSync(filename, 'utf8'));
+  const script = new (require('vm').Script)(source, { filename, cachedData });
+  const bundle = Object.assign(new Module(filename, module), { filename, driverOnly: true, loaded: true });
+  require.cache[filename] = bundle;
+  script
+    .runInThisContext()
+    .call(bundle.exports, bundle.exports, Module.createRequire(filename), bundle, filename, path.dirname(filename));
+  if (cachedData && !script.cachedDataRejected) return () => {};
+  return () => {
+    // V8 does not verify a cache's contents, so one must never be seen half written.
+    const stage = `${cacheFile}.${pidSpace()}-${process.pid}`;
+    attempt(() => {
+      fs.writeFileSync(stage, script.createCachedData(), { flush: true });
+      fs.renameSync(stage, cacheFile);
+    });
+    remove(stage);
+  };
+}
+
+function runDriver() {
+  const folder = ownTempFolder();
+  /** @type {Array<() => void>} */
+  const saves = [];
+  followParent(() => {
+    remove(folder);
+    for (const save of saves) save();
+  });
+  require('./lib/bootstrap');
+  saves.push(loadBundle('utilsBundle.js'), loadBundle('coreBundle.js'));
+}
+
+if (process.argv[2] === '--version') fs.writeSync(1, `Version ${require('./package.json').version}\n`);
+else if (process.argv[2] === 'run-driver') runDriver();
+else require('./playwright-cli.js');
