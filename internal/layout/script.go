@@ -1,0 +1,81 @@
+package layout
+
+import (
+	"embed"
+	"image"
+	"math"
+	"strings"
+)
+
+//go:embed *.js
+var sources embed.FS
+
+var overflowScript = script("overflowOnly", "dom.js", "overflow.js")
+
+// script joins files of declarations into one function expression that calls entry.
+func script(entry string, files ...string) string {
+	var b strings.Builder
+	b.WriteString("async (arg) => {\n")
+	for _, name := range files {
+		source, err := sources.ReadFile(name)
+		if err != nil {
+			panic(err) // the files are embedded, so only a misspelt name gets here
+		}
+		b.Write(source)
+	}
+	b.WriteString("return " + entry + "(arg);\n}")
+	return b.String()
+}
+
+// scanRequest is the argument of the scripts that look for faults.
+type scanRequest struct {
+	Kinds     []Kind `json:"kinds"`
+	Tolerance int    `json:"tolerance"`
+	Width     int    `json:"width"`
+	Limit     int    `json:"limit"`
+	// Resized ends the transitions that a change of width has started.
+	Resized bool `json:"resized"`
+	// ContainerWidths are the widths that the page's container queries name.
+	ContainerWidths []float64 `json:"containerWidths"`
+}
+
+// scan is what the page shows at one width.
+type scan struct {
+	Faults  []fault      `json:"faults"`
+	Omitted map[Kind]int `json:"omitted"`
+	Area    box          `json:"area"`
+	// Regime changes whenever a query container crosses one of the request's ContainerWidths.
+	Regime string `json:"regime"`
+}
+
+// fault mirrors Fault in dom.js.
+type fault struct {
+	Kind    Kind    `json:"kind"`
+	Key     string  `json:"key"`
+	Element string  `json:"element"`
+	Message string  `json:"message"`
+	Size    float64 `json:"size"`
+	Marks   []box   `json:"marks"`
+	Ink     *ink    `json:"ink"`
+}
+
+func (f fault) finding(width int) Finding {
+	return Finding{Kind: f.Kind, Element: f.Element, Message: f.Message, MinWidth: width, MaxWidth: width}
+}
+
+// ink is text that lies under something that may be transparent there.
+type ink struct {
+	Area  box    `json:"area"`
+	Color [3]int `json:"color"`
+}
+
+type box struct {
+	Left   float64 `json:"left"`
+	Top    float64 `json:"top"`
+	Right  float64 `json:"right"`
+	Bottom float64 `json:"bottom"`
+}
+
+func (b box) pixels() image.Rectangle {
+	return image.Rect(int(math.Round(b.Left)), int(math.Round(b.Top)), int(math.Round(b.Right)), int(math.Round(b.Bottom)))
+}
