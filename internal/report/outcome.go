@@ -44,6 +44,21 @@ func outcome(f flows.FlowResult) flows.Status {
 // bad reports whether something ran and did not pass.
 func bad(s flows.Status) bool { return s != flows.Passed && s != flows.Skipped }
 
+// worstFirst orders flows for a reader: what did not pass, then what passed
+// with a warning, then the rest, each group in the order of the run.
+func worstFirst(results []flows.FlowResult) []*flows.FlowResult {
+	var groups [6][]*flows.FlowResult
+	for i := range results {
+		f := &results[i]
+		rank := slices.Index([]flows.Status{flows.Failed, flows.Error, flows.Incomplete, "", flows.Passed, flows.Skipped}, outcome(*f))
+		if outcome(*f) == flows.Passed && (f.Ticket != nil || len(Warnings(*f)) > 0) {
+			rank--
+		}
+		groups[rank] = append(groups[rank], f)
+	}
+	return slices.Concat(groups[:]...)
+}
+
 // headline says in one line why a flow did not pass.
 func headline(f flows.FlowResult) string {
 	if f.Ticket != nil && outcome(f) == flows.Failed {

@@ -64,6 +64,8 @@ type format struct {
 var formats = []format{
 	{ResultFile, true, renderJSON},
 	{JUnitFile, true, renderJUnit},
+	{MarkdownFile, false, renderMarkdown},
+	{CucumberFile, false, renderCucumber},
 }
 
 // Write replaces every report in dir, each atomically. A file that cannot be
