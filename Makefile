@@ -1,0 +1,32 @@
+# Each target does its own set-up; Go and make are all that a machine needs.
+
+GO       ?= go
+TOOL     := $(GO) tool -modfile=tools/go.mod
+PKG      ?= ./...
+BROWSERS ?= chromium
+TIMEOUT  ?= 12m
+
+.DEFAULT_GOAL := help
+.PHONY: help install-deps test lint fixtures demo
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-14s%s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+install-deps: ## Get the driver, browsers, fonts, ffmpeg and axe (BROWSERS=chromium,firefox)
+	$(GO) run ./cmd/verifyflow install --browser $(BROWSERS)
+
+# Two packages at a time, because each one drives a browser of its own.
+test: install-deps ## Run the tests (RACE=1 adds the race detector; PKG and TESTFLAGS narrow them)
+	$(TOOL) gotestsum --format pkgname -- -count=1 -p 2 -timeout $(TIMEOUT) $(if $(filter 1,$(RACE)),-race) $(TESTFLAGS) $(PKG)
+
+lint: ## Check formatting, then run go vet and golangci-lint
+	@files=$$("$$($(GO) env GOROOT)/bin/gofmt" -l .) || exit 1; \
+		if [ -n "$$files" ]; then echo "not formatted; run gofmt -w on:"; echo "$$files"; exit 1; fi
+	$(GO) vet $(PKG)
+	$(TOOL) golangci-lint run --allow-parallel-runners $(PKG)
+
+fixtures: ## Serve the demo shop
+	$(GO) run ./fixtures/cmd/shop
+
+demo: install-deps ## Verify the demo shop, then catch a planted defect
+	$(GO) run ./internal/demo
