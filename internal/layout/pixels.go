@@ -1,0 +1,115 @@
+package layout
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"image"
+	"image/color"
+	"image/draw"
+	"image/png"
+)
+
+const (
+	shotMargin    = 120 // page shown above and below a fault
+	shotMaxWidth  = 2000
+	shotMaxHeight = 900
+	markStroke    = 3
+)
+
+// markColors are for the faulty element, and for what it collides with.
+var markColors = [2]color.RGBA{{R: 230, B: 60, A: 255}, {G: 110, B: 255, A: 255}}
+
+// capture returns a part of the document, whose whole area is given. The image may have more pixels than CSS pixels.
+func capture(ctx context.Context, page Page, area box, clip image.Rectangle) (image.Image, error) {
+	data, err := page.Capture(ctx, clip.Sub(area.pixels().Min))
+	if err != nil {
+		return nil, fmt.Errorf("capture a layout fault: %w", err)
+	}
+	img, err := png.Decode(bytes.NewReader(data))
+	if err != nil {
+		return nil, fmt.Errorf("decode the capture of a layout fault: %w", err)
+	}
+	return img, nil
+}
+
+// markedScreenshot captures the band of the page around a fault and outlines the fault in it.
+func markedScreenshot(ctx context.Context, page Page, area box, f fault) ([]byte, error) {
+	clip := frameAround(f.Marks[0].pixels(), area.pixels())
+	shot, err := capture(ctx, page, area, clip)
+	if err != nil {
+		return nil, err
+	}
+	canvas := image.NewRGBA(shot.Bounds())
+	draw.Draw(canvas, canvas.Rect, shot, shot.Bounds().Min, draw.Src)
+	scale := float64(canvas.Rect.Dx()) / float64(clip.Dx())
+	x, y := float64(clip.Min.X), float64(clip.Min.Y)
+	for i := len(f.Marks) - 1; i >= 0; i-- {
+		m := f.Marks[i]
+		scaled := box{(m.Left - x) * scale, (m.Top - y) * scale, (m.Right - x) * scale, (m.Bottom - y) * scale}
+		outline(canvas, scaled.pixels().Inset(-markStroke-1).Intersect(canvas.Rect), markColors[min(i, 1)])
+	}
+	var out bytes.Buffer
+	if err := png.Encode(&out, canvas); err != nil {
+		return nil, fmt.Errorf("encode the screenshot of a layout fault: %w", err)
+	}
+	return out.Bytes(), nil
+}
+
+// frameAround picks a bounded part of area that shows mark, or the nearest part if mark lies outside.
+func frameAround(mark, area image.Rectangle) image.Rectangle {
+	width := max(min(area.Dx(), shotMaxWidth), 1)
+	height := max(min(area.Dy(), mark.Dy()+2*shotMargin, shotMaxHeight), 1)
+	x := max(area.Min.X, min(mark.Min.X-shotMargin, area.Max.X-width))
+	y := max(area.Min.Y, min(mark.Min.Y-shotMargin, area.Max.Y-height))
+	return image.Rect(x, y, x+width, y+height)
+}
+
+func outline(canvas *image.RGBA, r image.Rectangle, c color.RGBA) {
+	for _, side := range []image.Rectangle{
+		image.Rect(r.Min.X, r.Min.Y, r.Max.X, r.Min.Y+markStroke),
+		image.Rect(r.Min.X, r.Max.Y-markStroke, r.Max.X, r.Max.Y),
+		image.Rect(r.Min.X, r.Min.Y, r.Min.X+markStroke, r.Max.Y),
+		image.Rect(r.Max.X-markStroke, r.Min.Y, r.Max.X, r.Max.Y),
+	} {
+		draw.Draw(canvas, side, image.NewUniform(c), image.Point{}, draw.Src)
+	}
+}
+
+// inkShows reports whether text can be seen through the image above it: its colour is there, in thin strokes.
+func inkShows(ctx context.Context, page Page, area box, text ink) (bool, error) {
+	clip := text.Area.pixels().Intersect(area.pixels())
+	if clip.Empty() {
+		return false, nil
+	}
+	img, err := capture(ctx, page, area, clip)
+	if err != nil {
+		return false, err
+	}
+	bounds, strokes := img.Bounds(), 0
+	for y := bounds.Min.Y; y < bounds.Max.Y; y++ {
+		inked := false
+		for x := bounds.Min.X; x < bounds.Max.X; x++ {
+			switch d := distance(img.At(x, y), text.Color); {
+			case d < 80:
+				inked = true
+			case d > 110 && inked:
+				inked = false
+				strokes++
+			}
+		}
+	}
+	// Along a row, letters of any size cross about one stroke per letter height, on average over the rows.
+	return float64(strokes) >= 0.4*float64(bounds.Dx()), nil
+}
+
+// distance is the greatest difference in any channel, from 0 to 255.
+func distance(c color.Color, to [3]int) int {
+	r, g, b, _ := c.RGBA()
+	worst := 0
+	for i, v := range [3]uint32{r, g, b} {
+		d := int(v>>8) - to[i]
+		worst = max(worst, d, -d)
+	}
+	return worst
+}
