@@ -56,7 +56,7 @@ func read(file, text string) *document {
 	return d
 }
 
-func (d *document) newID() string { d.ids++; return strconv.Itoa(d.ids) }
+func (d *document) newID() string { d.ids++; return strconv.Itoa(d.ids - 1) }
 
 func (d *document) at(line int) flows.Position { return flows.Position{File: d.file, Line: line} }
 

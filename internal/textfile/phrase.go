@@ -110,6 +110,9 @@ func (s quoteStyle) typographicCloser(runes []rune, start int) int {
 			if runes[i-1] == '\\' || apostrophe && !opens {
 				continue
 			}
+			if opens && fallback >= 0 {
+				return fallback
+			}
 			if !inPlain && !opens && depth == 0 && fallback < 0 {
 				fallback = i
 			}
