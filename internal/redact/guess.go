@@ -207,11 +207,10 @@ func headerValue(s, name string, start int, before string) span {
 	if endsIn(before, `"'`) { // as in curl -H '…'
 		stops += before[len(before)-1:]
 	}
-	value := upTo(s, start, stops)
-	if cookie && !strings.Contains(s[value.start:value.end], "=") { // a sentence about cookies
+	if cookie && !strings.HasPrefix(s[upTo(s, start, "=: \r\n").end:], "=") { // a sentence about cookies
 		return span{}
 	}
-	return value
+	return upTo(s, start, stops)
 }
 
 // printedValue finds the value in {password: text}, as a console shows an object.

@@ -48,17 +48,24 @@ func (r *Redactor) value(n *node, at place) string {
 		}
 		fallthrough
 	case strings.HasPrefix(n.text, "{"), strings.HasPrefix(n.text, "["):
-		return string(r.JSON([]byte(n.text)))
+		return string(r.embedded(n.text))
 	default:
 		return r.String(n.text)
 	}
 	return n.text
 }
 
+// embedded redacts content that may be JSON. A secret that is JSON itself, such
+// as a key file, is masked first: taken apart, it would not be recognised.
+func (r *Redactor) embedded(text string) []byte {
+	structured := r.only(func(k *known) bool { return !k.short && strings.ContainsAny(k.value, `{[,"`) })
+	return r.JSON([]byte(mask(text, maskable(text, structured.find(text)))))
+}
+
 // body redacts what a request or a response carried.
 func (r *Redactor) body(data []byte) []byte {
 	if utf8.Valid(data) {
-		return r.JSON(data)
+		return r.embedded(string(data))
 	}
 	// Any run of bytes holds a short secret by chance.
 	return []byte(r.atLeast(minLength).String(string(data)))

@@ -79,13 +79,17 @@ func (r *Redactor) Values() []string {
 
 // atLeast gives a redactor for those of r's secrets that have n bytes or more.
 func (r *Redactor) atLeast(n int) *Redactor {
-	long := New()
+	return r.only(func(k *known) bool { return len(k.value) >= n && !k.short })
+}
+
+func (r *Redactor) only(wanted func(*known) bool) *Redactor {
+	some := New()
 	for k := range r.all {
-		if len(k.value) >= n && !k.short {
-			long.secrets = append(long.secrets, k)
+		if wanted(k) {
+			some.secrets = append(some.secrets, k)
 		}
 	}
-	return long
+	return some
 }
 
 // Holds reports whether a known secret is in s, in any form that String masks.
