@@ -12,10 +12,13 @@ const GRACE = 2000;
 function alive(pid) {
   try {
     process.kill(pid, 0);
-    return true;
   } catch (error) {
     return error.code !== 'ESRCH';
   }
+  // A killed process lingers as a zombie until it is reaped, which a container with no init never does.
+  let status = '';
+  attempt(() => (status = fs.readFileSync(`/proc/${pid}/status`, 'utf8')));
+  return !/^State:\s+Z/m.test(status);
 }
 
 /** Runs housekeeping whose failure must not stop the driver. @param {() => void} work */
@@ -82,6 +85,27 @@ function followParent(cleanUp) {
 }
 
 /**
+ * Gives each browser a watchdog that kills it if the driver is killed. A browser has a process group of its own, and
+ * one that is stuck or is driven over a socket would live on.
+ */
+function watchBrowsers() {
+  const children = require('child_process');
+  const spawn = children.spawn;
+  children.spawn = (command, args, options) => {
+    const child = spawn(command, args, options);
+    if (!options?.detached || !child.pid) return child;
+    const script = 'read _; kill -s KILL -- "-$1"';
+    const watchdog = spawn('/bin/sh', ['-c', script, 'verifyflow-watchdog', String(child.pid)], {
+      detached: true,
+      stdio: ['pipe', 'ignore', 'ignore'],
+    });
+    watchdog.on('error', () => {}).unref();
+    child.once('exit', () => watchdog.kill('SIGKILL'));
+    return child;
+  };
+}
+
+/**
  * Loads a bundle as require would, through V8's code cache.
  * @param {string} name a file in lib
  * @returns {() => void} saves the cache if there was none; called late, it covers the functions that ran
@@ -119,6 +143,7 @@ function runDriver() {
     remove(folder);
     for (const save of saves) save();
   });
+  if (process.platform !== 'win32') watchBrowsers();
   require('./lib/bootstrap');
   saves.push(loadBundle('utilsBundle.js'), loadBundle('coreBundle.js'));
 }
