@@ -1,4 +1,4 @@
-// Text that is cut off with no way to read the rest. Needs scene.js and intent.js.
+// Text that is cut off with no way to read the rest. Needs scene.js, hit.js and intent.js.
 
 function findClipped(scene) {
   const worst = new Map();
@@ -69,7 +69,7 @@ function cutsOnPurpose(scene, run, clip, sideways) {
   if (sideways && frame === block && frame.style.textOverflow !== 'clip' && !/flex|grid/.test(frame.style.display)) return true;
   if (frame.style.webkitLineClamp !== 'none' && !sideways) return true;
   if (!sideways && showsWholeLines(run, frame)) return true;
-  return offersMore(scene, frame) || isSlider(scene, frame, run.box) || slidesIn(run.box, frame);
+  return fadesOut(frame) || (!sideways && hasExpander(frame)) || isSlider(scene, frame, run.box) || slidesIn(run.box, frame);
 }
 
 /** Whether a box is limited to an exact number of lines, the old way to clamp them. */
@@ -85,15 +85,8 @@ const slidesIn = (box, frame) => branchOf(box, frame).some((b) => floats(b) && b
 function isOnTop(scene, { run, line }) {
   if ((scene.confirmed = (scene.confirmed ?? 0) + 1) > 200) return true;
   hitEverything(scene);
-  const stack = stackAt(scene, reveal(scene, run.box, run.box.inner, centreOf(line), 0.5)), depth = depthOf(stack, run);
+  const stack = stackWith(scene, reveal(scene, run.box, run.box.inner, centreOf(line), 0.5), run), depth = depthOf(stack, run);
   return depth >= 0 && !stack.slice(0, depth).some((b) => paintOf(b) > 0.85 && !holds(b, run.box));
-}
-
-/** Where a run's element is in a hit-test stack. Text in a slot is hit as an element around the slot. */
-function depthOf(stack, { box }) {
-  let hit = box;
-  while (hit.parent && hit.style.display === 'contents' && !stack.includes(hit)) hit = hit.parent;
-  return stack.indexOf(hit);
 }
 
 /** Input buttons have no text node, but they do report the width of their label. */

@@ -1,4 +1,4 @@
-// Controls that a click cannot reach, and controls too small to tap. Needs scene.js and intent.js.
+// Controls that a click cannot reach, and controls too small to tap. Needs scene.js, hit.js and intent.js.
 
 const CONTROL = 'a[href], button, input:not([type=hidden]), select, textarea, summary, ' +
   ['button', 'link', 'checkbox', 'radio', 'switch', 'tab', 'menuitem', 'menuitemcheckbox', 'menuitemradio', 'option', 'combobox', 'slider']

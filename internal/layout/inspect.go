@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-var scanScript = script("scanPage", "dom.js", "overflow.js", "scene.js", "intent.js", "clipped.js", "overlap.js", "controls.js", "scan.js")
+var scanScript = script("scanPage", "dom.js", "overflow.js", "scene.js", "hit.js", "intent.js", "clipped.js", "overlap.js", "controls.js", "scan.js")
 
 // Inspect reports the faults of the given kinds, or of all kinds if none is given, at the present viewport.
 func Inspect(ctx context.Context, page Page, opts Options, kinds ...Kind) ([]Finding, error) {

@@ -62,7 +62,7 @@ function coversOnPurpose(scene, cover, box) {
   const branch = branchOf(cover, box);
   if (branch.some((b) => isPopup(scene, b))) return true;
   // An open menu often spreads a clear sheet over the page, to catch the click that closes it.
-  if (branch.some((b) => isBackdrop(b))) return (scene.hasPopup ??= scene.boxes.some((b) => floats(b) && isPopup(scene, b)));
+  if (branch.some((b) => isBackdrop(b))) return (scene.hasPopup ??= scene.boxes.some((b) => floats(b) && looksLikePopup(b) && isPainted(scene, b)));
   return isStacked(scene, branch, box);
 }
 
@@ -102,11 +102,15 @@ function controlsNear({ el }) {
     .flatMap((near) => (near.matches(selector) ? [near] : [...near.querySelectorAll(selector)].slice(0, 20)));
 }
 
-/** Whether a box says that it holds more than it shows, with a fade or a control that opens it. */
-function offersMore(scene, frame) {
+/** Whether a box fades at its edge, to say that it holds more than it shows. */
+function fadesOut(frame) {
   const fades = (s) => s.position === 'absolute' && /gradient/.test(s.backgroundImage) && /rgba\(|\/ 0/.test(s.backgroundImage);
-  return (frame.offersMore ??= frame.style.maskImage !== 'none' || fades(styleOf(frame.el, '::after')) || fades(styleOf(frame.el, '::before')) ||
-    [...frame.el.children, frame.el.nextElementSibling].some((el) => el && fades(styleOf(el))) ||
-    controlsNear(frame).some((el) => !frame.el.contains(el) && !el.matches('a[href]:not([href^="#"])') &&
-      (el.getAttribute('aria-expanded') === 'false' || MORE.test(el.textContent))));
+  return (frame.fades ??= frame.style.maskImage !== 'none' || fades(styleOf(frame.el, '::after')) || fades(styleOf(frame.el, '::before')) ||
+    [...frame.el.children, frame.el.nextElementSibling].some((el) => el && fades(styleOf(el))));
+}
+
+/** Whether a control beside a box opens it in place. A link to another page does not. */
+function hasExpander(frame) {
+  return (frame.expands ??= controlsNear(frame).some((el) => !frame.el.contains(el) && !el.matches('a[href]:not([href^="#"]), [aria-haspopup]') &&
+    (el.getAttribute('aria-expanded') === 'false' || MORE.test(el.textContent))));
 }

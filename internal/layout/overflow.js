@@ -59,7 +59,7 @@ function overflowIn(doc, tolerance, screenWidth) {
   const top = isRoot ? doc.documentElement : scroller;
   const { outermost, deepest } = protrusions(top, (r) => beyond(r) > tolerance, rtl);
   const causes = blame(outermost, room);
-  const excess = scroller.scrollWidth - room;
+  const excess = scroller.scrollWidth - room, edge = rtl ? start : start + room;
   if (!causes.length) {
     const el = deepest ?? doc.body ?? top;
     causes.push({ el, box: el.getBoundingClientRect(), size: excess, why: 'has generated content or a margin that' });
@@ -68,7 +68,7 @@ function overflowIn(doc, tolerance, screenWidth) {
     const element = describe(el);
     return {
       kind: 'overflow', key: pathOf(el), element, size: Math.round(size),
-      marks: [shift(box, origin.x + scrollX, origin.y + scrollY)],
+      marks: [box, rect(edge, box.top - 1000, edge, box.bottom + 1000)].map((r) => shift(r, origin.x + scrollX, origin.y + scrollY)),
       message: `${element} ${why} reaches ${px(size)} past the ${rtl ? 'left' : 'right'} edge of the ${px(room)} viewport, so ${effect}`,
     };
   });

@@ -1,4 +1,4 @@
-// Text that collides with other text, or that a box hides. Needs scene.js, intent.js and clipped.js.
+// Text that collides with other text, or that a box hides. Needs scene.js, hit.js and intent.js.
 
 /** Hit tests are the costly part, so past this many faults the rest are not looked for. */
 const ENOUGH_OVERLAPS = 300;
@@ -50,7 +50,9 @@ function sharedPart(a, b) {
 
 function textsMeet(a, b) {
   const shared = sharedPart(a, b), tall = [heightOf(a.rect), heightOf(b.rect)].sort((p, q) => p - q);
-  if (widthOf(shared) < Math.max(3, tall[0] * 0.25) || heightOf(shared) < Math.max(3, tall[0] * 0.3)) return false;
+  if (widthOf(shared) < Math.max(3, tall[0] * 0.25) || heightOf(shared) <= 0) return false;
+  // Tightly set lines may touch by design; a line that has fallen out of its box may not.
+  if (heightOf(shared) < Math.max(3, tall[0] * 0.3) && !spills(a, b) && !spills(b, a)) return false;
   if (a.box.layer !== b.box.layer && scrollsApart(a.box, b.box)) return false;
   // An ellipsis makes a browser report a line twice.
   if (a.run === b.run) return Math.abs(a.rect.top - b.rect.top) > 2 && heightOf(shared) > tall[0] * 0.35 && tall[1] < tall[0] * 1.5;
@@ -58,6 +60,8 @@ function textsMeet(a, b) {
   if (squash(a.run.node.data) === squash(b.run.node.data) && areaOf(shared) > Math.min(areaOf(a.rect), areaOf(b.rect)) * 0.6) return false;
   return ![[a, b], [b, a]].some(([p, q]) => (p.box.ariaHidden && !q.box.ariaHidden && heightOf(p.rect) > heightOf(q.rect) * 2) || branchOf(p.box, q.box).some(isBadge));
 }
+
+const spills = (line, other) => branchOf(line.box, other.box).some((b) => b.block === b && !floats(line.box.block) && centreOf(line.rect).y > b.rect.bottom);
 
 /** Whether scrolling moves one of two boxes in different layers away from the other. */
 function scrollsApart(a, b) {
@@ -68,7 +72,7 @@ function scrollsApart(a, b) {
 
 function confirmCollision(scene, a, b) {
   hitEverything(scene);
-  const shared = sharedPart(a, b), stack = stackAt(scene, reveal(scene, a.box, a.clip, centreOf(shared), 0.5));
+  const shared = sharedPart(a, b), stack = stackWith(scene, reveal(scene, a.box, a.clip, centreOf(shared), 0.5), a.run, b.run);
   const depths = [depthOf(stack, a.run), depthOf(stack, b.run)], lower = depths[0] > depths[1] ? a : b;
   if (depths.includes(-1)) return null;
   const veils = (box) => !holds(box, lower.box) && (paintOf(box) >= 0.3 || (box.style.backdropFilter ?? 'none') !== 'none');
@@ -99,7 +103,7 @@ function confirmHidden(scene, line, cover) {
   hitEverything(scene);
   const shared = sharedPart(line, cover), point = centreOf(shared);
   const above = (at) => {
-    const stack = stackAt(scene, at), depth = depthOf(stack, line.run);
+    const stack = stackWith(scene, at, line.run), depth = depthOf(stack, line.run);
     return depth < 0 ? null : stack.slice(0, depth);
   };
   const over = above(reveal(scene, line.box, line.clip, point, 0.5));

@@ -47,7 +47,7 @@ func markedScreenshot(ctx context.Context, page Page, area box, f fault) ([]byte
 	for i := len(f.Marks) - 1; i >= 0; i-- {
 		m := f.Marks[i]
 		scaled := box{(m.Left - x) * scale, (m.Top - y) * scale, (m.Right - x) * scale, (m.Bottom - y) * scale}
-		outline(canvas, scaled.pixels().Inset(-markStroke-1).Intersect(canvas.Rect), markColors[min(i, 1)])
+		outline(canvas, markAround(scaled.pixels()).Intersect(canvas.Rect), markColors[min(i, 1)])
 	}
 	var out bytes.Buffer
 	if err := png.Encode(&out, canvas); err != nil {
@@ -63,6 +63,15 @@ func frameAround(mark, area image.Rectangle) image.Rectangle {
 	x := max(area.Min.X, min(mark.Min.X-shotMargin, area.Max.X-width))
 	y := max(area.Min.Y, min(mark.Min.Y-shotMargin, area.Max.Y-height))
 	return image.Rect(x, y, x+width, y+height)
+}
+
+// markAround leaves room between an element and its outline. A mark with no width is an edge, drawn as one line.
+func markAround(r image.Rectangle) image.Rectangle {
+	if r.Dx() == 0 {
+		r.Max.X += markStroke
+		return r
+	}
+	return r.Inset(-markStroke - 1)
 }
 
 func outline(canvas *image.RGBA, r image.Rectangle, c color.RGBA) {

@@ -1,5 +1,5 @@
-// The scene: every rendered box and line of text, measured once in the top viewport's coordinates, and hit tests
-// that can reach any of them. Needs dom.js.
+// The scene: every rendered box and line of text, measured once in the top viewport's coordinates.
+// Needs dom.js.
 
 /**
  * @typedef {object} Box
@@ -190,90 +190,5 @@ class Grid {
       for (let x = Math.floor(r.left / 256); x <= r.right / 256; x++) keys.push(y * 4096 + x);
     }
     return keys;
-  }
-}
-
-function scrollBy(scene, el, left, top) {
-  if (!scene.moved.has(el)) scene.moved.set(el, { left: el.scrollLeft, top: el.scrollTop });
-  el.scrollBy({ left, top, behavior: 'instant' });
-}
-
-/** How far a clip's content has moved since the scene was measured. */
-function drift(scene, clip) {
-  const by = { x: 0, y: 0 };
-  for (let c = clip; c; c = c.next) {
-    const was = scene.moved.get(c.scroller);
-    if (!was) continue;
-    by.x += was.left - c.scroller.scrollLeft;
-    by.y += was.top - c.scroller.scrollTop;
-  }
-  return by;
-}
-
-/** Where a point of the scene that belongs to a box is now. */
-function locate(scene, box, clip, point) {
-  let by = drift(scene, clip);
-  if (box.layer?.position === 'sticky') {
-    const now = box.layer.el.getBoundingClientRect(), origin = originOf(box.layer.el.ownerDocument), usual = drift(scene, box.layer.clip);
-    by = { x: by.x - usual.x + now.left + origin.x - box.layer.rect.left, y: by.y - usual.y + now.top + origin.y - box.layer.rect.top };
-  }
-  return { x: point.x + by.x, y: point.y + by.y };
-}
-
-/** Scrolls as a person could, to put a point at the given fraction of each scroller, and says where it then is. */
-function reveal(scene, box, clip, point, fraction) {
-  for (let c = clip; c; c = c.next) {
-    if (!c.scroller) continue;
-    const at = locate(scene, box, clip, point), by = drift(scene, c.next);
-    const dx = at.x - (c.rect.left + by.x + widthOf(c.rect) * fraction), dy = at.y - (c.rect.top + by.y + heightOf(c.rect) * fraction);
-    scrollBy(scene, c.scroller, c.x === 'scroll' ? dx : 0, c.y === 'scroll' ? dy : 0);
-  }
-  return locate(scene, box, clip, point);
-}
-
-/** Each yields after scrolling to another position from which a fixed or sticky box might not be in the way. */
-function* otherViews(scene, box, clip, point) {
-  for (const fraction of [0.9, 0.1]) yield reveal(scene, box, clip, point, fraction);
-  for (const far of box.layer ? [1e7, -1e7] : []) {
-    scrollBy(scene, scrollerOf(box.el.ownerDocument), 0, far);
-    yield locate(scene, box, clip, point);
-  }
-}
-
-/** The boxes at a point of the top viewport, topmost first, through shadow roots and frames. */
-function stackAt(scene, point, root = document) {
-  const origin = originOf(root.ownerDocument ?? root), stack = [];
-  for (const el of root.elementsFromPoint(point.x - origin.x, point.y - origin.y)) {
-    if (el.getRootNode() !== root) continue;
-    const inner = el.shadowRoot ?? documentIn(el), box = scene.byElement.get(el);
-    if (inner) stack.push(...stackAt(scene, point, inner));
-    if (box) stack.push(box);
-  }
-  return stack;
-}
-
-/** The box that a click at a point of the top viewport lands on. */
-function topAt(scene, point) {
-  let el = null;
-  for (let root = document; root;) {
-    const origin = originOf(root.ownerDocument ?? root), hit = root.elementFromPoint(point.x - origin.x, point.y - origin.y);
-    if (!hit || hit === el || (el && hit.getRootNode() !== root)) break;
-    el = hit;
-    root = el.shadowRoot ?? documentIn(el);
-  }
-  while (el && !scene.byElement.has(el)) el = parentOf(el);
-  return scene.byElement.get(el);
-}
-
-/** Makes hit tests see boxes that ignore the pointer, until the scene is restored. The DOM does not change. */
-function hitEverything(scene) {
-  if (scene.undo.length) return;
-  scene.undo.push(() => {});
-  const roots = new Set(scene.boxes.filter((box) => box.style.pointerEvents === 'none').map((box) => box.el.getRootNode()));
-  for (const root of roots) {
-    const sheet = new (root.ownerDocument ?? root).defaultView.CSSStyleSheet();
-    sheet.replaceSync('@layer { * { pointer-events: auto !important } }');
-    root.adoptedStyleSheets.push(sheet);
-    scene.undo.push(() => root.adoptedStyleSheets.pop());
   }
 }
