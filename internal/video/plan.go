@@ -18,7 +18,7 @@ const (
 
 	aimTime     = 700 * time.Millisecond // an action's target is marked before it acts
 	motionTime  = 200 * time.Millisecond // for each frame of the page at work
-	maxMotion   = 4                      // such frames in a step, however long it waited
+	maxMotion   = 3                      // such frames in a step, however long it waited
 	motionTotal = 120                    // and in the video
 	skipTime    = 600 * time.Millisecond
 	closingTime = 3 * time.Second
