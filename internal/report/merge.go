@@ -103,16 +103,18 @@ func runFolders(dir, out string) ([]string, error) {
 		}
 		if info, err := entry.Info(); err != nil || !os.SameFile(info, outInfo) {
 			found = append(found, filepath.Clean(folder))
-		} else if r, err := Read(folder); err != nil || r.Kind != mergedKind || absolute(folder) == absolute(dir) {
+			return fs.SkipDir
+		}
+		if r, err := Read(folder); err != nil || r.Kind != mergedKind {
 			return fmt.Errorf("merging into %s would overwrite a run to be merged; choose another output folder", out)
 		}
-		return fs.SkipDir
+		return nil
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot merge %s: %w", dir, err)
 	}
 	if len(found) == 0 {
-		return nil, fmt.Errorf("cannot merge %s: there is no %s in it or below it", dir, ResultFile)
+		return nil, fmt.Errorf("cannot merge %s: there is no %s of a run in it or below it", dir, ResultFile)
 	}
 	return found, nil
 }

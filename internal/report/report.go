@@ -64,6 +64,7 @@ type format struct {
 var formats = []format{
 	{ResultFile, true, renderJSON},
 	{JUnitFile, true, renderJUnit},
+	{HTMLFile, false, renderHTML},
 	{MarkdownFile, false, renderMarkdown},
 	{CucumberFile, false, renderCucumber},
 }

@@ -51,8 +51,11 @@ func checkSet(set []part) error {
 		switch same := byIndex[i]; {
 		case len(same) == 0:
 			errs = append(errs, fmt.Errorf("%s is missing; run it, or add its folder", name))
-		case len(same) > 1 && (len(same)*total != len(set) || !differentPackages(same)):
+		case len(same) > 1 && !differentPackages(same):
 			errs = append(errs, fmt.Errorf("%s is doubled: it is in both %s and %s; leave one out", name, same[0].dir, same[1].dir))
+		case len(same) > 1 && len(same)*total != len(set):
+			errs = append(errs, fmt.Errorf("%s is doubled, in %s and %s, or else another package lacks a shard; give each shard of each package once",
+				name, same[0].dir, same[1].dir))
 		}
 	}
 	return errors.Join(errs...)
