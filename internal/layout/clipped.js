@@ -68,7 +68,7 @@ function cutsOnPurpose(scene, run, clip, sideways) {
   }
   if (sideways && frame === block && frame.style.textOverflow !== 'clip' && !/flex|grid/.test(frame.style.display)) return true;
   if (frame.style.webkitLineClamp !== 'none' && !sideways) return true;
-  if (!sideways && showsWholeLines(run, frame)) return true;
+  if (hasTwin(scene, run) || (!sideways && (showsWholeLines(run, frame) || isReel(run, clip)))) return true;
   return fadesOut(frame) || (!sideways && hasExpander(frame)) || isSlider(scene, frame, run.box) || slidesIn(run.box, frame);
 }
 
@@ -76,6 +76,13 @@ function cutsOnPurpose(scene, run, clip, sideways) {
 function showsWholeLines(run, frame) {
   const lines = parseFloat(frame.style.maxHeight) / parseFloat(run.box.block.style.lineHeight);
   return frame === run.box.block && Math.abs(lines - Math.round(lines)) < 0.05;
+}
+
+/** Whether lines are shifted through a window that cuts none of them in two, as in a rolling counter. */
+function isReel(run, { box: frame, rect: r }) {
+  const halved = (line) => [r.top, r.bottom].some((edge) => line.top < edge - 1 && line.bottom > edge + 1);
+  const shifted = ({ style }) => style.transform !== 'none' || style.translate !== 'none' || /transform/.test(style.transitionProperty);
+  return branchOf(run.box, frame).some(shifted) && !run.lines.some(halved);
 }
 
 /** Whether text belongs to a caption that waits, pushed aside, to slide into its frame. */

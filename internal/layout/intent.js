@@ -114,3 +114,13 @@ function hasExpander(frame) {
   return (frame.expands ??= controlsNear(frame).some((el) => !frame.el.contains(el) && !el.matches('a[href]:not([href^="#"]), [aria-haspopup]') &&
     (el.getAttribute('aria-expanded') === 'false' || MORE.test(el.textContent))));
 }
+
+/** Whether the same words are drawn a second time in the same place, as for a two-tone label or a fill effect. */
+function hasTwin(scene, run) {
+  const placeOf = ({ node, lines: [first] }) => `${Math.round(first.left)},${Math.round(first.top)},${squash(node.data)}`;
+  if (!scene.places) {
+    scene.places = new Map();
+    for (const place of scene.runs.map(placeOf)) scene.places.set(place, scene.places.has(place));
+  }
+  return scene.places.get(placeOf(run));
+}

@@ -96,7 +96,7 @@ function boxMeets(scene, line, cover) {
   const shared = sharedPart(line, cover), em = heightOf(line.rect);
   if (widthOf(shared) < Math.max(4, em * 0.4) || heightOf(shared) < Math.max(3, em * 0.35)) return false;
   if (line.box.ariaHidden || cover.box.layer?.position === 'sticky' && cover.box.layer !== line.box.layer) return false;
-  return !branchOf(cover.box, line.box).some(isBadge) && !coversOnPurpose(scene, cover.box, line.box);
+  return !branchOf(cover.box, line.box).some(isBadge) && !coversOnPurpose(scene, cover.box, line.box) && !hasTwin(scene, line.run);
 }
 
 function confirmHidden(scene, line, cover) {
