@@ -12,6 +12,7 @@ function findClipped(scene) {
     const cause = !by ? 'the edge of the page' : by === block ? `its own ${Math.round(widthOf(by.rect))}×${px(heightOf(by.rect))} box` : selectorOf(by.el);
     return {
       key: pathOf(block.el), element, size: Math.round(cut.size), marks: [scene.mark(cut.extent)],
+      spot: { box: cut.run.box, clip: cut.run.box.inner, rect: cut.line },
       message: `${element} has ${px(cut.size)} of its text cut off at the ${cut.side} by ${cause}`,
     };
   });
@@ -100,8 +101,8 @@ function isOnTop(scene, { run, line }) {
 function clippedButtons(scene) {
   return scene.boxes.filter((box) => box.el.localName === 'input' && box.shown && nounOf(box.el) === 'button' && box.el.value &&
     box.el.scrollWidth - box.el.clientWidth > 3 && box.style.textOverflow === 'clip' && parseFloat(box.style.textIndent) === 0 &&
-    areaOf(reachable(box.rect, box.clip)) > 100).map(({ el, rect: r }) => () => {
-    const element = describe(el), size = el.scrollWidth - el.clientWidth;
-    return { key: pathOf(el), element, size, marks: [scene.mark(r)], message: `${element} is ${px(size)} too narrow for its text` };
+    areaOf(reachable(box.rect, box.clip)) > 100).map((box) => () => {
+    const { el, rect: r, clip } = box, element = describe(el), size = el.scrollWidth - el.clientWidth;
+    return { key: pathOf(el), element, size, marks: [scene.mark(r)], spot: { box, clip, rect: r }, message: `${element} is ${px(size)} too narrow for its text` };
   });
 }

@@ -42,7 +42,7 @@ function grouped(items, keyOf, report) {
   for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
   return [...groups.values()].map(([first, ...rest]) => () => {
     const element = describe(first.box.el), { message, marks } = report(first, element);
-    return { key: pathOf(first.box.el), element, size: 0, marks, message: message + (rest.length ? `; likewise ${rest.length} more` : '') };
+    return { key: pathOf(first.box.el), element, size: 0, marks, spot: first, message: message + (rest.length ? `; likewise ${rest.length} more` : '') };
   });
 }
 

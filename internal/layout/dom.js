@@ -2,6 +2,7 @@
 // declarations never reach the page's global scope.
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Rect */
+/** @typedef {{path: string, left: number, top: number}} Scroll */
 /**
  * A fault as Go receives it.
  * @typedef {object} Fault
@@ -11,6 +12,7 @@
  * @property {string} message
  * @property {number} size how bad it is, in pixels
  * @property {Rect[]} marks in CSS pixels of the top document: the element, then whatever it collides with
+ * @property {Scroll[]} [view] the scroll positions at which the marks hold, if not the present ones
  * @property {{area: Rect, color: number[]}} [ink] if this colour shows in this area, there is no fault
  */
 
@@ -139,4 +141,9 @@ function pageArea() {
   const s = scrollerOf(document), width = Math.max(s.scrollWidth, s.clientWidth);
   const left = isRTL(document) ? s.clientWidth - width : 0;
   return rect(left, 0, left + width, Math.max(s.scrollHeight, innerHeight));
+}
+
+/** The element at an address from pathOf, if it is still there. */
+function elementAt(path) {
+  return path.split('/').reduce((node, step) => (step === 's' ? node?.shadowRoot : step === 'f' ? node?.contentDocument : node?.children[step]), document);
 }

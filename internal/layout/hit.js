@@ -119,3 +119,20 @@ function hitEverything(scene) {
     scene.undo.push(() => root.adoptedStyleSheets.pop());
   }
 }
+
+/**
+ * Adds the scroll positions at which a screenshot shows a fault, when the present ones will not do: an inner
+ * scroller hides it, or it takes a fixed or sticky box to make it.
+ * @param {Fault & {spot?: {box: Box, clip: Clip, rect: Rect, cover?: Box}}} fault
+ * @returns {Fault}
+ */
+function framed(scene, { spot, ...fault }) {
+  if (!spot) return fault;
+  const { box, clip, rect: r, cover = box } = spot, point = centreOf(r);
+  if (cover.layer === box.layer && encloses(reachable(r, clip, true), r)) return fault;
+  const at = reveal(scene, box, clip, point, 0.5);
+  const view = [...scene.moved.keys()].map((el) => ({ path: pathOf(el), left: el.scrollLeft, top: el.scrollTop }));
+  const marks = fault.marks.map((mark) => shift(mark, at.x - point.x + scrollX - scene.x, at.y - point.y + scrollY - scene.y));
+  scene.restore();
+  return { ...fault, view, marks };
+}

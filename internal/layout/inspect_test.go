@@ -64,6 +64,28 @@ func TestScreenshotMarksThePlace(t *testing.T) {
 	}
 }
 
+func TestScreenshotScrollsToTheFault(t *testing.T) {
+	const button = `<div style="height:2000px"></div><button style="display:block;width:100px;height:40px;margin:0 20px 20px">Pay</button>`
+	for name, body := range map[string]string{
+		"under a fixed bar": button + `<div style="position:fixed;left:20px;bottom:20px;width:100px;height:40px;background:#0f0"></div>`,
+		"deep in a scroller": `<div style="height:200px;overflow:auto;position:relative">` + button +
+			`<div style="position:absolute;left:15px;top:1995px;width:110px;height:50px;background:#0f0"></div></div>`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := open(t, 400, body)
+			found, err := layout.Inspect(t.Context(), p, layout.Options{Screenshots: true}, layout.Covered)
+			require.NoError(t, err)
+			require.Len(t, found, 1)
+			green, mark := boundsOf(t, found[0].Screenshot, color.RGBA{G: 255, A: 255}), marked(t, found[0].Screenshot)
+			assert.True(t, green.Overlaps(mark) && mark.In(green.Inset(-5)), "mark %v, cover %v", mark, green)
+
+			var scrolled int
+			require.NoError(t, p.Eval(t.Context(), `() => scrollY + document.querySelector('div').scrollTop`, nil, &scrolled))
+			assert.Zero(t, scrolled)
+		})
+	}
+}
+
 func TestInspectLeavesThePageAsItWas(t *testing.T) {
 	p := open(t, 1000, restless+cutLine)
 	disturb(t, p)

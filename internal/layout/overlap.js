@@ -84,7 +84,7 @@ function confirmCollision(scene, a, b) {
       const element = describe(first.el), by = `${Math.round(widthOf(shared))}×${px(heightOf(shared))}`;
       return {
         key: [pathOf(a.box.block.el), pathOf(b.box.block.el)].sort().join(), element, size: Math.round(widthOf(shared)),
-        marks: [scene.mark(b.rect), scene.mark(a.rect)],
+        marks: [scene.mark(b.rect), scene.mark(a.rect)], spot: { ...a, rect: shared },
         message: first === second ? `the lines of ${element} run into each other by ${by}` : `the text of ${element} collides with ${describe(second.el)} over ${by}`,
       };
     },
@@ -122,6 +122,7 @@ function confirmHidden(scene, line, cover) {
       const element = describe(block.el), culprit = cover.pinned ? cover.box.layer : cover.box;
       return {
         key: pathOf(block.el), element, size: Math.round(widthOf(shared)), marks: [scene.mark(line.rect), scene.mark(cover.rect)],
+        spot: { ...line, rect: shared, cover: cover.box },
         message: `${element} has ${Math.round(widthOf(shared))}×${px(heightOf(shared))} of its text hidden under ${describe(culprit.el)}` +
           (cover.pinned ? ', however the page is scrolled' : ''),
         ink: mayBeClear && color && capturable ? { area: scene.mark(shared), color: color.slice(1).map(Number) } : undefined,

@@ -3,6 +3,7 @@ package layout
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"image/color"
@@ -33,10 +34,27 @@ func capture(ctx context.Context, page Page, area box, clip image.Rectangle) (im
 	return img, nil
 }
 
+var viewScript = script("showView", "dom.js", "scan.js")
+
+// captureView captures with the page scrolled to view, if there is one, and scrolls back even when ctx has ended.
+func captureView(ctx context.Context, page Page, area box, clip image.Rectangle, view []scroll) (image.Image, error) {
+	if len(view) == 0 {
+		return capture(ctx, page, area, clip)
+	}
+	var before []scroll
+	if err := page.Eval(ctx, viewScript, view, &before); err != nil {
+		return nil, fmt.Errorf("scroll to a layout fault: %w", err)
+	}
+	img, err := capture(ctx, page, area, clip)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), restoreTimeout)
+	defer cancel()
+	return img, errors.Join(err, page.Eval(ctx, viewScript, before, nil))
+}
+
 // markedScreenshot captures the band of the page around a fault and outlines the fault in it.
 func markedScreenshot(ctx context.Context, page Page, area box, f fault) ([]byte, error) {
 	clip := frameAround(f.Marks[0].pixels(), area.pixels())
-	shot, err := capture(ctx, page, area, clip)
+	shot, err := captureView(ctx, page, area, clip, f.View)
 	if err != nil {
 		return nil, err
 	}

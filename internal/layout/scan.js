@@ -39,7 +39,7 @@ async function scanPage(arg) {
     }
     result.omitted[kind] = Math.max(0, faults.length - arg.limit);
     // Naming an element is costly, so finders return functions and only those that are listed are called.
-    for (const fault of faults.slice(0, arg.limit)) result.faults.push(typeof fault === 'function' ? { kind, ...fault() } : fault);
+    for (const fault of faults.slice(0, arg.limit)) result.faults.push(typeof fault === 'function' ? { kind, ...framed(scene, fault()) } : fault);
   }
   if (arg.containerWidths?.length) {
     const containers = scene.boxes.filter((box) => /size/.test(box.style.containerType ?? '')).slice(0, 20);
@@ -49,4 +49,19 @@ async function scanPage(arg) {
     }).join();
   }
   return result;
+}
+
+/**
+ * Scrolls for a screenshot.
+ * @param {Scroll[]} view
+ * @returns {Scroll[]} the positions that undo it
+ */
+function showView(view) {
+  return view.flatMap(({ path, left, top }) => {
+    const el = elementAt(path);
+    if (!el) return [];
+    const before = { path, left: el.scrollLeft, top: el.scrollTop };
+    el.scrollTo({ left, top, behavior: 'instant' });
+    return [before];
+  });
 }

@@ -50,17 +50,25 @@ type scan struct {
 
 // fault mirrors Fault in dom.js.
 type fault struct {
-	Kind    Kind    `json:"kind"`
-	Key     string  `json:"key"`
-	Element string  `json:"element"`
-	Message string  `json:"message"`
-	Size    float64 `json:"size"`
-	Marks   []box   `json:"marks"`
-	Ink     *ink    `json:"ink"`
+	Kind    Kind     `json:"kind"`
+	Key     string   `json:"key"`
+	Element string   `json:"element"`
+	Message string   `json:"message"`
+	Size    float64  `json:"size"`
+	Marks   []box    `json:"marks"`
+	Ink     *ink     `json:"ink"`
+	View    []scroll `json:"view"`
 }
 
 func (f fault) finding(width int) Finding {
 	return Finding{Kind: f.Kind, Element: f.Element, Message: f.Message, MinWidth: width, MaxWidth: width}
+}
+
+// scroll mirrors Scroll in dom.js.
+type scroll struct {
+	Path string  `json:"path"`
+	Left float64 `json:"left"`
+	Top  float64 `json:"top"`
 }
 
 // ink is text that lies under something that may be transparent there.

@@ -77,11 +77,7 @@ function survey() {
   };
 }
 
-function elementAt(path) {
-  return path.split('/').reduce((node, step) => (step === 's' ? node?.shadowRoot : step === 'f' ? node?.contentDocument : node?.children[step]), document);
-}
-
-/** @param {{focus: string, scrolls: {path: string, left: number, top: number}[]}} state */
+/** @param {{focus: string, scrolls: Scroll[]}} state */
 async function restore({ focus, scrolls }) {
   await settle(true);
   // An element that was hidden at some width has lost the focus.
