@@ -1,0 +1,134 @@
+// Watches the document from before its own scripts run: what changed, and which
+// timers are due. The files of this folder share one function scope, in the
+// order of their names.
+
+/** The page, or a faked clock, may replace these later. */
+const native = {
+  setTimeout: window.setTimeout.bind(window),
+  requestAnimationFrame: window.requestAnimationFrame.bind(window),
+  now: performance.now.bind(performance),
+  parse: JSON.parse,
+  stringify: JSON.stringify,
+};
+
+/** What Go may call, by name. Each file adds its own. @type {Record<string, (request: any) => unknown>} */
+const methods = {};
+
+/** Counts batches of DOM changes. */
+let mutations = 0;
+/** @type {Array<() => void>} */
+let wakers = [];
+
+const observer = new MutationObserver(() => {
+  mutations++;
+  for (const wake of wakers) wake();
+  wakers = [];
+});
+/** @type {WeakSet<Node>} */
+const observed = new WeakSet();
+
+/** @param {Document | ShadowRoot} root */
+function observe(root) {
+  if (observed.has(root)) return;
+  observed.add(root);
+  observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+}
+observe(document);
+
+/**
+ * Has a function report its calls, and otherwise behave and print as before.
+ * @param {object} owner
+ * @param {string} name
+ * @param {(result: any, args: any[]) => void} after
+ */
+function spy(owner, name, after) {
+  owner[name] = new Proxy(owner[name], {
+    apply(original, self, args) {
+      const result = Reflect.apply(original, self, args);
+      after(result, args);
+      return result;
+    },
+  });
+}
+
+/** When each timer set since the last action is due. @type {Map<number, number>} */
+const timers = new Map();
+const maxTimers = 1000;
+
+spy(window, 'setTimeout', (id, [, delay]) => {
+  if (timers.size >= maxTimers) timers.delete(timers.keys().next().value);
+  if (typeof delay === 'number' && delay > 1) timers.set(id, native.now() + delay);
+});
+spy(window, 'clearTimeout', (_, [id]) => timers.delete(id));
+spy(Element.prototype, 'attachShadow', (root) => observe(root));
+
+/** The page as it was when an action began; null in a document that has seen none.
+ * @type {{action: number, mutations: number, url: string} | null} */
+let before = null;
+
+/** @param {number} action Numbers the actions of a flow. */
+function mark(action) {
+  before = { action, mutations, url: location.href };
+  timers.clear();
+}
+
+/** @param {number} ms @returns {Promise<void>} */
+const delay = (ms) => new Promise((resolve) => native.setTimeout(resolve, ms));
+
+/**
+ * Waits for a frame. Hidden pages and frames draw none, hence the timer.
+ * @returns {Promise<boolean>} Whether a frame was drawn.
+ */
+const nextFrame = () =>
+  new Promise((resolve) => {
+    native.requestAnimationFrame(() => resolve(true));
+    native.setTimeout(() => resolve(false), 250);
+  });
+
+/** How many pixels the page is wider than its window, once it has loaded. */
+function excessWidth() {
+  const root = document.scrollingElement;
+  return root && document.readyState === 'complete' ? root.scrollWidth - root.clientWidth : 0;
+}
+
+/**
+ * Lets the next timer that is due within timersMS fire, then waits a frame and a
+ * timer tick.
+ * @param {{action: number, timersMS: number}} request
+ * @returns {Promise<{busy: boolean, reacted: boolean, excess: number}>} busy: something
+ *   happened meanwhile. reacted: the page is not as it was before that action.
+ */
+async function quiet({ action, timersMS }) {
+  const seen = mutations;
+  const dueSoon = () => [...timers].filter(([, due]) => timersMS > 0 && due <= limit);
+  const limit = native.now() + timersMS;
+  const due = dueSoon();
+  if (due.length > 0) {
+    const first = Math.min(...due.map(([, at]) => at));
+    await delay(Math.max(0, first - native.now()) + 1);
+    for (const [id, at] of due) if (at <= first) timers.delete(id);
+  }
+  await nextFrame();
+  await delay(0);
+  return {
+    busy: mutations !== seen || due.length > 0 || dueSoon().length > 0 || document.readyState === 'loading',
+    reacted: before?.action !== action || before.mutations !== mutations || before.url !== location.href,
+    excess: excessWidth(),
+  };
+}
+
+/** The count of mutations at the last look. */
+let looked = -1;
+
+/**
+ * Waits for the DOM to differ from what the last look saw. Styles and properties
+ * change without a mutation, so it gives up after a while.
+ * @param {{maxMS: number}} request
+ */
+async function changed({ maxMS }) {
+  if (mutations !== looked) await nextFrame();
+  else await Promise.race([delay(maxMS), new Promise((resolve) => (wakers = [() => resolve(null)]))]);
+  looked = mutations;
+}
+
+Object.assign(methods, { changed, quiet, mark: ({ action }) => mark(action) });

@@ -1,0 +1,201 @@
+package browser
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mxschmitt/playwright-go"
+
+	"github.com/verifyflow/verifyflow/internal/journal"
+)
+
+// reaction is how far the page is known to have got with the last action.
+type reaction struct {
+	actions int
+	actedAt time.Time
+	actedIn playwright.Frame // nil for the main frame
+	stirred bool             // an action has run, and the page has not been left to settle
+	reacted bool             // the page has changed since that action began
+	rested  bool             // nothing that the action set off is still to come
+
+	outlasted []string // URLs whose requests were once waited for in vain, such as long polls
+}
+
+// BeginAction starts an action: what the page does from here on is put down to that step.
+func (w *Window) BeginAction(stepID string) {
+	w.Journal().BeginAction(stepID)
+	w.actions++
+	w.actedIn = nil
+	w.Stir()
+}
+
+// Stir notes that the page may have something to react to.
+func (w *Window) Stir() {
+	w.actedAt, w.stirred, w.reacted, w.rested = time.Now(), true, false, false
+}
+
+// HasReacted says whether the page is known to have changed since the last action began.
+func (w *Window) HasReacted() bool { return w.reacted }
+
+// HasRested says whether Rest has run its course since the last action.
+func (w *Window) HasRested() bool { return w.rested }
+
+type quietReply struct {
+	Busy, Reacted bool
+	Excess        int
+}
+
+// quiet waits a frame and a timer tick, after the page's next timer if that is due within timers.
+func (w *Window) quiet(ctx context.Context, timers time.Duration) (quietReply, error) {
+	if err := w.awaitNavigation(ctx); err != nil {
+		return quietReply{}, err
+	}
+	request := struct {
+		Action   int   `json:"action"`
+		TimersMS int64 `json:"timersMS"`
+	}{w.actions, timers.Milliseconds()}
+	reply, err := invoke[quietReply](ctx, w, nil, "quiet", request)
+	if err != nil {
+		return reply, err
+	}
+	if w.actedIn != nil { // a frame has its own DOM and timers
+		inner, err := invoke[quietReply](ctx, w, w.actedIn, "quiet", request)
+		reply.Busy, reply.Reacted = reply.Busy || inner.Busy, inner.Reacted || err != nil // it went away
+	}
+	w.reacted = w.reacted || reply.Reacted
+	reply.Busy = reply.Busy || w.isLeaving()
+	return reply, w.NavigationFault()
+}
+
+// Settle lets the page react to the last action, once and for a bounded time:
+// the action's requests answered, then a frame and a timer tick with no DOM change.
+func (w *Window) Settle(ctx context.Context) error {
+	if !w.stirred || !w.HasPage() {
+		return w.Err()
+	}
+	w.stirred = false
+	ctx = WithPatience(ctx, w.options.StepTimeout)
+	if err := w.awaitNavigation(ctx); err != nil {
+		return err
+	}
+	limit := time.Now().Add(w.options.Settle)
+	for {
+		if err := w.awaitRequests(ctx, func(journal.Entry) bool { return time.Now().Before(limit) }); err != nil {
+			return err
+		}
+		reply, err := w.quiet(ctx, 0)
+		if err != nil {
+			return err
+		}
+		if !reply.Busy && len(w.Journal().Open()) == 0 || time.Now().After(limit) {
+			w.noteWidth(ctx, reply.Excess)
+			return w.awaitNavigation(ctx)
+		}
+	}
+}
+
+// awaitRequests waits while any open request of the last action is worth it.
+func (w *Window) awaitRequests(ctx context.Context, worth func(journal.Entry) bool) error {
+	for {
+		changed := w.Journal().Changed()
+		if !slices.ContainsFunc(w.Journal().Open(), worth) {
+			return nil
+		}
+		if err := w.sleep(ctx, journal.BodyGrace/2, changed); err != nil {
+			return err
+		}
+	}
+}
+
+// Rest waits for what the last action set off and Settle did not wait for: the
+// timers due within the settle time, and slow requests for data, for as long as
+// ctx has patience. An assertion that could hold merely because nothing has
+// happened yet needs this. With untilChange it returns as soon as the page reacts.
+func (w *Window) Rest(ctx context.Context, untilChange bool) error {
+	return w.rest(ctx, untilChange, func(e journal.Entry) bool {
+		return e.Level == "fetch" || e.Level == "xhr" || e.Level == "document" || e.Level == "script"
+	})
+}
+
+// RestForChecks is Rest at the end of a flow. Only a request that writes is
+// waited for beyond the settle time, since a poll may never be answered.
+func (w *Window) RestForChecks(ctx context.Context) error {
+	if err := w.Settle(ctx); err != nil {
+		return err
+	}
+	return w.rest(ctx, false, func(e journal.Entry) bool { return e.Method != http.MethodGet && e.Level != "ping" })
+}
+
+func (w *Window) rest(ctx context.Context, untilChange bool, slow func(journal.Entry) bool) error {
+	if w.rested || !w.HasPage() {
+		return w.Err()
+	}
+	patience := PatienceOf(ctx)
+	limit := time.Now().Add(w.options.Settle)
+	isSlow := func(e journal.Entry) bool {
+		return !e.Answered && slow(e) && e.Started().Before(w.actedAt.Add(w.options.Settle)) && !slices.Contains(w.outlasted, endpoint(e))
+	}
+	for {
+		reply, err := w.quiet(ctx, time.Until(limit))
+		if err != nil || untilChange && w.reacted {
+			return err
+		}
+		changed := w.Journal().Changed()
+		open := w.Journal().Open()
+		waiting := slices.ContainsFunc(open, isSlow) && patience.Left() > 0
+		if !waiting && (!reply.Busy && len(open) == 0 || time.Now().After(limit)) {
+			w.giveUpOn(open, isSlow)
+			w.noteWidth(ctx, reply.Excess)
+			w.rested = true
+			return nil
+		}
+		if len(open) > 0 {
+			if err := w.sleep(ctx, journal.BodyGrace, changed); err != nil {
+				return err
+			}
+		}
+		if waiting && !slices.ContainsFunc(w.Journal().Open(), isSlow) {
+			limit = time.Now().Add(w.options.Settle) // the page has yet to act on the answer
+		}
+	}
+}
+
+func (w *Window) giveUpOn(open []journal.Entry, isSlow func(journal.Entry) bool) {
+	for _, e := range open {
+		if isSlow(e) {
+			w.outlasted = append(w.outlasted, endpoint(e))
+		}
+	}
+}
+
+func endpoint(e journal.Entry) string {
+	url, _, _ := strings.Cut(e.URL, "?")
+	return e.Method + " " + url
+}
+
+// Outlasted lists the requests, as "METHOD url", that were still unanswered when waiting for them ended.
+func (w *Window) Outlasted() []string { return w.outlasted }
+
+// AwaitChange waits for the page to differ from the last look, a short while at most.
+func (w *Window) AwaitChange(ctx context.Context) error {
+	longest := min(PatienceOf(ctx).Left(), 100*time.Millisecond)
+	if !w.HasPage() {
+		return w.sleep(ctx, longest, w.Journal().Changed())
+	}
+	_, err := invoke[struct{}](ctx, w, nil, "changed", struct {
+		MaxMS int64 `json:"maxMS"`
+	}{longest.Milliseconds()})
+	if err != nil {
+		return err
+	}
+	return w.NavigationFault()
+}
+
+func (w *Window) noteWidth(ctx context.Context, excess int) {
+	if excess > 0 && w.options.OnWide != nil {
+		w.options.OnWide(ctx, excess)
+	}
+}
