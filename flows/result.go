@@ -24,7 +24,7 @@ type Result struct {
 	Status  Status  `json:"status"`
 	Verdict Verdict `json:"verdict,omitempty"` // of a run that is one ticket
 
-	Kind    string `json:"kind,omitempty"`    // "run", "test", "check", "ticket", "session" or "audit"
+	Kind    string `json:"kind,omitempty"`    // "run", "test", "check", "ticket", "session", "audit" or "merge"
 	Name    string `json:"name,omitempty"`    // what was run, such as a test's name
 	Summary string `json:"summary,omitempty"` // what the caller said of the run; no part of the verdict
 

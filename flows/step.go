@@ -34,6 +34,14 @@ type Step struct {
 	Table        [][]string `json:"table,omitempty"`
 	DocString    *string    `json:"doc_string,omitempty"` // the doc string under a Phrase
 	Not          bool       `json:"not,omitempty"`        // turns an assertion round
+	Tone         string     `json:"tone,omitempty"`       // of an annotation: "info", "success", "warning" or "error"
+
+	// For visual comparisons.
+	Mask      []Target `json:"mask,omitempty"` // painted over in both pictures
+	Only      []Target `json:"only,omitempty"` // the only places that may differ
+	FullPage  bool     `json:"full_page,omitempty"`
+	Tolerant  bool     `json:"tolerant,omitempty"`  // lets slight colour changes and anti-aliasing pass
+	Threshold float64  `json:"threshold,omitempty"` // the colour distance that Tolerant lets pass, from 0 to 1
 
 	TimeoutMS   int  `json:"timeout_ms,omitempty"`  // replaces the step-timeout setting
 	Soft        bool `json:"soft,omitempty"`        // the flow fails with this assertion, but goes on

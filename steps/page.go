@@ -1,0 +1,123 @@
+package steps
+
+import (
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/verifyflow/verifyflow/flows"
+	"github.com/verifyflow/verifyflow/internal/checks"
+	"github.com/verifyflow/verifyflow/internal/stepdef"
+	"github.com/verifyflow/verifyflow/internal/textmatch"
+	"github.com/verifyflow/verifyflow/internal/verdict"
+)
+
+// ExpectURL holds when the page's URL contains text.
+func ExpectURL(text string) flows.Step { return here(flows.Step{Action: "expect_url", Value: &text}) }
+
+// ExpectExactURL holds when the page's URL is url, which may be relative to the app.
+func ExpectExactURL(url string) flows.Step {
+	return here(flows.Step{Action: "expect_url", Value: &url, Match: matchExact})
+}
+
+// ExpectTitle holds when the page's title contains text.
+func ExpectTitle(text string) flows.Step {
+	return here(flows.Step{Action: "expect_title", Value: &text})
+}
+
+// ExpectExactTitle holds when the page's title is text, case and spacing aside.
+func ExpectExactTitle(text string) flows.Step {
+	return here(flows.Step{Action: "expect_title", Value: &text, Match: matchExact})
+}
+
+// ExpectChecks holds when the flow so far passes the named page checks, which it then enforces to its end.
+func ExpectChecks(names ...string) flows.Step {
+	return here(flows.Step{Action: "expect_checks", Checks: names})
+}
+
+func init() {
+	family(130, "The page", &definition{
+		Action: "expect_url", Kind: assertion,
+		Help:      `The page's address, as sent or decoded. "is" compares the whole URL, and takes one relative to the app.`,
+		Phrases:   comparisons("the URL", "is", "is not"),
+		Normalize: normalizeComparison,
+		Run:       expectURL,
+	}, &definition{
+		Action: "expect_title", Kind: assertion,
+		Help:      "The page's title.",
+		Phrases:   slices.Concat(comparisons("the title", "is", "is not"), comparisons("the page title", "is", "is not")),
+		Normalize: normalizeComparison,
+		Run:       expectTitle,
+	}, &definition{
+		Action: "expect_checks", Kind: assertion,
+		Help:    "The flow so far passes these page checks, given as a comma-separated list. The flow then enforces them.",
+		Phrases: say("the page passes {checks}"),
+		Normalize: func(step *flows.Step) (err error) {
+			if step.Checks, err = checks.CanonicalList(step.Checks); err == nil && len(step.Checks) == 0 {
+				return errors.New("no check is named; give one such as no_console_errors")
+			}
+			return err
+		},
+		Run: func(s *session, step flows.Step) error {
+			if err := s.Window().NeedPage(); err != nil {
+				return err
+			}
+			if err := s.Window().RestForChecks(s.Context()); err != nil {
+				return err
+			}
+			return s.State().Checks.Step(s.Context(), s.StepID(), step.Checks)
+		},
+	})
+}
+
+// expectOfPage judges what the document says of itself.
+func expectOfPage(s *session, step flows.Step, judge func(flows.PageInfo) error) error {
+	return s.Expect(stepdef.Present.Unless(step.Not), func() error {
+		if err := s.Window().NeedPage(); err != nil {
+			return err
+		}
+		page, _, _, err := s.Window().Info(s.Context())
+		if err != nil {
+			return err
+		}
+		return judge(page)
+	})
+}
+
+func expectURL(s *session, step flows.Step) error {
+	if step.Match == matchExact {
+		whole, err := s.Window().Resolve(*step.Value)
+		if err != nil {
+			return err
+		}
+		step.Value = &whole
+	}
+	return expectOfPage(s, step, func(page flows.PageInfo) error {
+		contains := textmatch.Contains(page.URL, *step.Value) || textmatch.Contains(decodeURL(page.URL), *step.Value)
+		if compares(step, page.URL, contains, decodeURL(page.URL) == decodeURL(*step.Value)) {
+			return nil
+		}
+		return verdict.Mismatch(wanting(s, "the URL", step), s.Window().Quote(page.URL))
+	})
+}
+
+// decodeURL gives a URL as a person reads it in the address bar.
+func decodeURL(raw string) string {
+	if strings.Count(raw, "/") == 2 && !strings.ContainsAny(raw, "?#") {
+		raw += "/"
+	}
+	if decoded, err := url.PathUnescape(raw); err == nil {
+		return decoded
+	}
+	return raw
+}
+
+func expectTitle(s *session, step flows.Step) error {
+	return expectOfPage(s, step, func(page flows.PageInfo) error {
+		if compares(step, page.Title, textmatch.Contains(page.Title, *step.Value), textmatch.Equal(page.Title, *step.Value)) {
+			return nil
+		}
+		return verdict.Mismatch(wanting(s, "the title", step), s.Window().Quote(page.Title))
+	})
+}

@@ -1,0 +1,81 @@
+package steps
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/verifyflow/verifyflow/flows"
+	"github.com/verifyflow/verifyflow/internal/browser"
+	"github.com/verifyflow/verifyflow/internal/verdict"
+)
+
+// ExpectChecked holds when a checkbox, radio button or switch is checked.
+func ExpectChecked(target flows.Target) flows.Step {
+	return here(flows.Step{Action: "expect_checked", Target: &target})
+}
+
+// ExpectFocused holds when the target has the keyboard focus.
+func ExpectFocused(target flows.Target) flows.Step {
+	return here(flows.Step{Action: "expect_focused", Target: &target})
+}
+
+// ExpectEnabled holds when the target can be used.
+func ExpectEnabled(target flows.Target) flows.Step {
+	return here(flows.Step{Action: "expect_enabled", Target: &target})
+}
+
+// ExpectDisabled holds when the target is disabled.
+func ExpectDisabled(target flows.Target) flows.Step {
+	return here(flows.Step{Action: "expect_disabled", Target: &target})
+}
+
+// ExpectSelected holds when an option, tab or row is selected.
+func ExpectSelected(target flows.Target) flows.Step {
+	return here(flows.Step{Action: "expect_selected", Target: &target})
+}
+
+// ExpectExpanded holds when a disclosure, menu button or combobox is open.
+func ExpectExpanded(target flows.Target) flows.Step {
+	return here(flows.Step{Action: "expect_expanded", Target: &target})
+}
+
+func init() {
+	enabled := state("enabled", "disabled", "The element can be used.", func(e *browser.Element) *bool { return new(!e.Disabled) })
+	enabled.Opposite, enabled.Phrases = "expect_disabled", say("{target} is enabled", "{target} is not disabled")
+	disabled := state("disabled", "enabled", "The element is disabled: natively, by its fieldset or by aria-disabled.", func(e *browser.Element) *bool { return &e.Disabled })
+	disabled.Opposite, disabled.Phrases = "expect_enabled", say("{target} is disabled", "{target} is not enabled")
+
+	family(120, "States",
+		state("checked", "unchecked", "A checkbox, radio button, switch or toggle button is on.", func(e *browser.Element) *bool { return e.Checked }),
+		state("focused", "unfocused", "The element has the keyboard focus.", func(e *browser.Element) *bool { return &e.Focused }),
+		enabled, disabled,
+		state("selected", "unselected", "An option, tab, row or radio button is selected.", func(e *browser.Element) *bool {
+			if e.Selected == nil && e.Role == "radio" {
+				return e.Checked
+			}
+			return e.Selected
+		}),
+		state("expanded", "collapsed", "A disclosure, menu button or combobox is open.", func(e *browser.Element) *bool { return e.Expanded }),
+	)
+}
+
+// state defines the assertion that an element is in a state. An element that cannot have the state fails either way.
+func state(name, opposite, help string, read func(*browser.Element) *bool) *definition {
+	query := browser.Query{Search: browser.Search{ByLabel: true, Options: true}}
+	return &definition{
+		Action: "expect_" + name, Kind: assertion, Help: help,
+		Phrases: slices.Concat(say("{target} is "+name), sayWith(negated, "{target} is not "+name, "{target} is "+opposite)),
+		Run: func(s *session, step flows.Step) error {
+			wanted := fmt.Sprintf("%s %sto be %s", step.Target, not(step), name)
+			return expectOne(s, step, query, func(e *browser.Element) *verdict.Failure {
+				switch is := read(e); {
+				case is == nil:
+					return verdict.Mismatch(wanted, fmt.Sprintf("a <%s>, which is neither %s nor %s", e.Tag, name, opposite))
+				case *is == step.Not:
+					return verdict.Mismatch(wanted, "it "+map[bool]string{true: name, false: opposite}[*is])
+				}
+				return nil
+			})
+		},
+	}
+}

@@ -1,0 +1,116 @@
+package steps
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/verifyflow/verifyflow/flows"
+	"github.com/verifyflow/verifyflow/internal/browser"
+	"github.com/verifyflow/verifyflow/internal/stepdef"
+	"github.com/verifyflow/verifyflow/internal/verdict"
+)
+
+// ExpectVisible holds when anything visible matches the target.
+func ExpectVisible(target flows.Target) flows.Step {
+	return here(flows.Step{Action: "expect_visible", Target: &target})
+}
+
+// ExpectHidden holds when nothing visible matches the target.
+func ExpectHidden(target flows.Target) flows.Step {
+	return here(flows.Step{Action: "expect_hidden", Target: &target})
+}
+
+// ExpectCount holds when exactly count visible elements match the target.
+func ExpectCount(target flows.Target, count int) flows.Step {
+	return here(flows.Step{Action: "expect_count", Target: &target, Count: &count})
+}
+
+func init() {
+	family(100, "What is seen", &definition{
+		Action: "expect_visible", Kind: assertion, Opposite: "expect_hidden",
+		Help:      "Something visible matches. A bare name is text, and may be a part of what an element shows.",
+		Phrases:   say("I see {target}", "I should see {target}", "{target} is visible"),
+		Normalize: nameAsText,
+		Run: func(s *session, step flows.Step) error {
+			return s.Expect(stepdef.Present, func() error { return lookForAny(s, *step.Target) })
+		},
+	}, &definition{
+		Action: "expect_hidden", Kind: assertion, Opposite: "expect_visible",
+		Help:      "Nothing visible matches. An element or frame that the target is said to be in must exist.",
+		Phrases:   say("I do not see {target}", "I don't see {target}", "I should not see {target}", "{target} is hidden", "{target} is not visible"),
+		Normalize: nameAsText,
+		Run: func(s *session, step flows.Step) error {
+			return s.Expect(stepdef.Absent, func() error { return lookForNone(s, *step.Target) })
+		},
+	}, &definition{
+		Action: "expect_count", Kind: assertion,
+		Help:    "Exactly that many visible elements match. Of nested matches of a text, the innermost count.",
+		Phrases: slices.Concat(say("I see {count} of {target}"), sayWith(negated, "I do not see {count} of {target}")),
+		Normalize: func(step *flows.Step) error {
+			if *step.Count < 0 {
+				return errors.New("the count is negative, which no page can show")
+			}
+			return nameAsText(step)
+		},
+		Run: expectCount,
+	})
+}
+
+// nameAsText reads a bare name as steps that ask what is seen do.
+func nameAsText(step *flows.Step) error {
+	if t := *step.Target; t.Role == "" && t.Name != "" {
+		t.Text, t.Name = t.Name, ""
+		step.Target = &t
+	}
+	return nil
+}
+
+// see looks for a target. A scope that is missing is an error for Retry, so that no negative holds by it.
+func see(s *session, target flows.Target) (browser.Query, browser.Sight, error) {
+	query := browser.Query{Target: target, Search: browser.Search{Partial: true}}
+	sight, err := s.Window().Look(s.Context(), query)
+	if err == nil && sight.MissingScope != nil {
+		err = browser.Unmatched(query, sight)
+	}
+	return query, sight, err
+}
+
+func lookForAny(s *session, target flows.Target) error {
+	query, sight, err := see(s, target)
+	if err == nil && sight.Count == 0 {
+		return browser.Unmatched(query, sight)
+	}
+	return err
+}
+
+func lookForNone(s *session, target flows.Target) error {
+	_, sight, err := see(s, target)
+	if err != nil || sight.Count == 0 {
+		return err
+	}
+	return &verdict.Failure{Wanted: "no " + browser.Noun(target), Found: fmt.Sprintf("%d visible", sight.Count), Box: sight.Element.Rect()}
+}
+
+func expectCount(s *session, step flows.Step) error {
+	// An unchanged count is what a page shows that has yet to add or remove.
+	return s.Expect(stepdef.Present.Unless(step.Not || *step.Count == 0), func() error {
+		query, sight, err := see(s, *step.Target)
+		switch {
+		case err != nil || (sight.Count == *step.Count) != step.Not:
+			return err
+		case sight.Count == 0 && !step.Not:
+			return browser.Unmatched(query, sight)
+		}
+		return verdict.Mismatch(fmt.Sprintf("%s%d of %s", not(step), *step.Count, step.Target), strconv.Itoa(sight.Count))
+	})
+}
+
+// not is the word that a negated step adds to what it wanted.
+func not(step flows.Step) string {
+	if step.Not {
+		return "not "
+	}
+	return ""
+}
