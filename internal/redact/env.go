@@ -66,3 +66,14 @@ func (s Secret) String() string { return "${secret:" + s.Name + "}" }
 
 // GoString is String for the %#v verb.
 func (s Secret) GoString() string { return s.String() }
+
+// FromEnvironment makes a Redactor that knows every secret in environ, whether or not a flow reads it.
+func FromEnvironment(environ []string) *Redactor {
+	r := New()
+	for _, entry := range environ {
+		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "VERIFYFLOW_SECRET_") {
+			r.Add(value)
+		}
+	}
+	return r
+}

@@ -102,6 +102,19 @@ func (w *Writer) Close(interrupted bool) (flows.Result, error) {
 	return result, Write(w.dir, result, w.options)
 }
 
+// Checkpoint writes every format as if the run ended now, and leaves it open:
+// the next Add or Update marks it as under way again.
+func (w *Writer) Checkpoint(interrupted bool) error {
+	w.saving.Lock()
+	defer w.saving.Unlock()
+
+	w.mu.Lock()
+	result := w.snapshot(interrupted)
+	w.dirty = false
+	w.mu.Unlock()
+	return Write(w.dir, result, w.options)
+}
+
 // schedule needs mu.
 func (w *Writer) schedule() {
 	w.dirty = true
@@ -115,7 +128,8 @@ func (w *Writer) save() {
 	defer w.saving.Unlock()
 
 	w.mu.Lock()
-	if w.closed {
+	if w.closed || !w.dirty {
+		w.timer = nil
 		w.mu.Unlock()
 		return
 	}

@@ -8,10 +8,10 @@ import (
 )
 
 const (
-	minEvidence = 8  // pixels that must be seen to arrive; fewer could be chance
-	window      = 24 // every shift up to this is tried; longer ones along the axes and between clusters
-	outlined = 256 // pixels of a cluster whose neighbours are checked too
-	tallBlock   = 96 // a cluster this high may be a block with something else changed above it
+	minEvidence = 8   // pixels that must be seen to arrive; fewer could be chance
+	window      = 24  // every shift up to this is tried; longer ones along the axes and between clusters
+	outlined    = 256 // pixels of a cluster whose neighbours are checked too
+	tallBlock   = 96  // a cluster this high may be a block with something else changed above it
 )
 
 // move is a verified shift of what lay in source.

@@ -1,0 +1,139 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/verifyflow/verifyflow/flows"
+	"github.com/verifyflow/verifyflow/internal/engine"
+	"github.com/verifyflow/verifyflow/internal/report"
+	"github.com/verifyflow/verifyflow/internal/shell"
+)
+
+func init() {
+	commands = append(commands, func() *cobra.Command {
+		command := &cobra.Command{
+			Use:     "run [flags] PATH…",
+			Short:   "Run .feature and .json files and folders",
+			Long:    "Runs the flows in files and folders, by default the features folder. FILE:LINE runs one scenario.",
+			Example: "  verifyflow run --url http://localhost:8080 features",
+			RunE:    runFlows,
+		}
+		command.Flags().BoolP("verbose", "v", false, "Prints every flow and step.")
+		return addSettings(command)
+	})
+}
+
+func runFlows(command *cobra.Command, paths []string) error {
+	e, err := engineOf(command)
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	if len(paths) == 0 {
+		paths = e.Config.Features
+	}
+	plan, err := e.Load(paths...)
+	if err != nil {
+		return err
+	}
+	selection := e.Select(plan)
+	if selection.Matched == 0 && !e.Config.AllowEmpty {
+		return errors.New(selection.Why)
+	}
+	for i, job := range selection.Jobs {
+		selection.Jobs[i].Rerun = rerun(command, job)
+	}
+	result, err := runJobs(command, e, engine.RunOptions{Kind: "run", Name: strings.Join(paths, " ")}, selection.Jobs)
+	if len(selection.Jobs) == 0 && err == nil {
+		return nil
+	}
+	return exitFor(result, err)
+}
+
+// runJobs runs jobs into one report, and prints what did not pass and a summary.
+func runJobs(command *cobra.Command, e *engine.Engine, options engine.RunOptions, jobs []engine.Job) (flows.Result, error) {
+	ctx, out := command.Context(), command.OutOrStdout()
+	if err := e.Preflight(jobs); err != nil {
+		return flows.Result{}, err
+	}
+	if slices.ContainsFunc(jobs, func(job engine.Job) bool { return !job.Flow.Skip }) {
+		if err := e.Ready(ctx); err != nil {
+			return flows.Result{}, err
+		}
+	}
+	verbose, _ := command.Flags().GetBool("verbose") // false for a command without it
+	options.Out = e.Config.Out
+	run := e.NewRun(options)
+	var printing sync.Mutex
+	run.Each(ctx, jobs, func(_ engine.Job, do func() flows.FlowResult) {
+		result := do()
+		printing.Lock()
+		defer printing.Unlock()
+		fmt.Fprint(out, describeFlow(result, run.Dir(), verbose))
+	})
+	result, err := run.End()
+	fmt.Fprintln(out, report.Summary(result))
+	if err == nil {
+		fmt.Fprintln(out, "report:", filepath.Join(run.Dir(), report.HTMLFile))
+	}
+	return result, err
+}
+
+// describeFlow says next to nothing of a pass.
+func describeFlow(result flows.FlowResult, dir string, verbose bool) string {
+	var lines []string
+	if verbose && result.Status != flows.Skipped {
+		lines = append(lines, report.Steps(result))
+	}
+	if result.Status != flows.Passed && result.Status != flows.Skipped {
+		lines = append(lines, report.Failure(result, dir))
+	}
+	for _, warning := range report.Warnings(result) {
+		lines = append(lines, "    warning: "+warning)
+	}
+	if len(lines) == 0 && !verbose {
+		return ""
+	}
+	heading := strings.ToUpper(string(result.Status)) + " " + report.Clean(result.Name)
+	return strings.Join(append([]string{heading}, lines...), "\n") + "\n\n"
+}
+
+// exitFor gives the command's error for a run. A verdict outweighs a fault in storing it.
+func exitFor(result flows.Result, err error) error {
+	switch {
+	case result.RunID == "":
+		return err
+	case err != nil:
+		fmt.Fprintln(os.Stderr, err)
+		return exitNotPassed
+	case result.Status == flows.Passed:
+		return nil
+	case result.Status == flows.Skipped:
+		return exitNothingRan
+	}
+	return exitNotPassed
+}
+
+// rerun is the command that runs one job alone, with the settings that bear on it.
+func rerun(command *cobra.Command, job engine.Job) string {
+	given := givenSettings(command)
+	if _, ok := given["browser"]; ok {
+		given["browser"] = job.Browser
+	}
+	words := []string{"verifyflow", command.Name()}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if !slices.Contains([]string{"out", "tags", "shard", "workers", "fail-fast"}, name) {
+			words = append(words, "--"+name+"="+given[name])
+		}
+	}
+	return shell.Join(append(words, fmt.Sprintf("%s:%d", job.Flow.Source.File, max(job.Flow.Source.Line, 1)))...)
+}

@@ -1,0 +1,84 @@
+// Package config is the one table of settings: each field of Config with a
+// `setting` tag is also a flag and a VERIFYFLOW_ variable.
+package config
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/verifyflow/verifyflow/flows"
+	"github.com/verifyflow/verifyflow/steps"
+)
+
+// Config describes the app under test and how flows run against it. A zero field
+// means its default. A flag beats a variable, which beats Config.
+type Config struct {
+	// Handler is served on loopback, and all flows share it.
+	Handler http.Handler
+	// NewHandler is called for each flow, so that no two share an app.
+	NewHandler func() http.Handler
+	// Command is started, awaited at URL, and stopped with its children. No shell reads it.
+	Command []string
+	// Dir is Command's working folder, and Env holds NAME=value entries that it gets beside ours.
+	Dir string
+	Env []string
+
+	// Steps is the project's registry; steps.Builtin() when nil.
+	Steps *steps.Registry
+	// Before runs before each flow's first step. If it fails, the flow is an error.
+	Before func(*steps.Session) error
+	// After runs after each flow's last step, whatever came of it.
+	After func(*steps.Session) error
+	// CheckRules set the severity, weight and scope of single page checks.
+	CheckRules []flows.CheckRule
+
+	URL          string        `setting:"url" group:"App" help:"Where the app answers. Relative URLs in flows resolve against it."`
+	StartTimeout time.Duration `setting:"start-timeout" default:"2m" help:"How long a Command may take to answer at the URL."`
+	Revision     string        `setting:"revision" help:"Names the state of the app; tree means the hash of the working tree."`
+
+	Features   []string `setting:"features" group:"Selection" default:"features" help:"Folders whose @step and @setup scenarios every flow may use."`
+	Tags       string   `setting:"tags" help:"Runs only the flows that match a tag expression, such as '@smoke and not @slow'."`
+	AllowEmpty bool     `setting:"allow-empty" help:"Lets the command succeed when its filters select nothing."`
+	Shard      string   `setting:"shard" help:"Runs one part of the flows, such as 2/4."`
+	FailFast   bool     `setting:"fail-fast" help:"Starts no flow after one has not passed."`
+	Workers    int      `setting:"workers" help:"How many flows run at once; by default, chosen from cores and memory."`
+
+	StepTimeout       time.Duration `setting:"step-timeout" group:"Waiting" default:"5s" help:"How long an action waits for its target, and an assertion keeps trying."`
+	NavigationTimeout time.Duration `setting:"navigation-timeout" default:"30s" help:"How long a page may take to load."`
+	Settle            time.Duration `setting:"settle" default:"500ms" zero:"ok" help:"How long the page gets to react to an action before it is judged."`
+	RunTimeout        time.Duration `setting:"run-timeout" default:"2m" help:"The hard limit on one flow, unless it has a timeout of its own."`
+
+	Browser     string         `setting:"browser" group:"Browser" default:"chromium" help:"chromium, firefox or webkit, or several with commas to run each flow in each."`
+	BrowserPath string         `setting:"browser-path" help:"The browser's executable; by default, one on PATH or in the usual places."`
+	Headed      bool           `setting:"headed" help:"Shows the browser's window."`
+	Viewport    flows.Viewport `setting:"viewport" default:"1280x720" help:"The size of the page."`
+	Locale      string         `setting:"locale" default:"en-US" help:"The browser's language."`
+	Timezone    string         `setting:"timezone" default:"UTC" help:"The browser's time zone."`
+	NoDownload  bool           `setting:"no-download" help:"Forbids downloading the driver when it is missing."`
+
+	Checks            []string `setting:"checks" group:"Page checks" help:"Checks that every flow enforces, beside no_page_errors and no_http_5xx."`
+	DropChecks        []string `setting:"drop-checks" help:"Checks that neither fail a flow nor warn."`
+	Ignore            []string `setting:"ignore" help:"Hides findings whose URL or message holds one of these patterns; * stands for any text."`
+	TolerateStatuses  []int    `setting:"tolerate-statuses" help:"HTTP statuses that are no fault."`
+	OverflowTolerance int      `setting:"overflow-tolerance" default:"1" help:"How many pixels too wide a page may be."`
+
+	Out            string `setting:"out" group:"Output" help:"The folder for reports and evidence; by default, a new one under the data folder. Under go test, each test gets a folder below it."`
+	AttachmentBase string `setting:"attachment-base" help:"Makes attachment paths in junit.xml relative to this folder, in place of absolute."`
+	Screenshots    string `setting:"screenshots" choices:"off,on,on-failure" help:"A screenshot after every step; on for tickets and sessions, else off. A failure always has one."`
+	Video          string `setting:"video" choices:"off,on,on-failure" help:"An annotated video; on for tickets and sessions, else off."`
+	Trace          string `setting:"trace" choices:"off,on,on-failure" help:"A Playwright trace; on for tickets and sessions, else off."`
+	HAR            bool   `setting:"har" help:"Also records the network traffic as a HAR file."`
+	MP4            bool   `setting:"mp4" help:"Also writes each video as MP4."`
+	Language       string `setting:"language" default:"en" choices:"en,de" help:"The language of the fixed words in videos."`
+
+	DataDir     string        `setting:"data-dir" group:"Files" default:".verifyflow" help:"Where runs and profiles are kept. Under go test, the default lies in the module's root."`
+	KeepRuns    int           `setting:"keep-runs" default:"50" help:"How many runs the data folder keeps; 0 for no limit."`
+	KeepAge     time.Duration `setting:"keep-age" default:"7 days" zero:"ok" help:"How long it keeps a run; 0s for no limit."`
+	KeepMB      int           `setting:"keep-mb" default:"2048" help:"How many megabytes of runs it keeps; 0 for no limit."`
+	FixtureDir  string        `setting:"fixture-dir" default:"testdata" help:"The only folder from which flows may upload files."`
+	BaselineDir string        `setting:"baseline-dir" default:"baselines" help:"Where the baselines of visual comparisons are."`
+	Update      bool          `setting:"update" help:"Writes baselines in place of comparing with them."`
+
+	AllowedHosts []string `setting:"allowed-hosts" group:"Safety" help:"Hosts that pages may reach beside the app: host, host:port, *.domain, or * for any public host. Under mcp the list always holds; otherwise only when set."`
+	RedactTyped  bool     `setting:"redact-typed" help:"Treats every typed value as a secret, not only passwords."`
+}

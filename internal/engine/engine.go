@@ -1,0 +1,135 @@
+// Package engine runs compiled flows and records what came of them. It is the one
+// executor: go test, the command, the MCP server and the godog bridge only drive it.
+//
+// An [Engine] is an app with its settings. It compiles flows into a [Plan], and
+// a [Run] runs the plan's jobs into one folder of reports, each through an [Execution].
+package engine
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"runtime"
+	"sync"
+
+	"github.com/verifyflow/verifyflow/flows"
+	"github.com/verifyflow/verifyflow/internal/app"
+	"github.com/verifyflow/verifyflow/internal/browser"
+	"github.com/verifyflow/verifyflow/internal/config"
+	"github.com/verifyflow/verifyflow/internal/netpolicy"
+	"github.com/verifyflow/verifyflow/internal/redact"
+	"github.com/verifyflow/verifyflow/internal/stepdef"
+	"github.com/verifyflow/verifyflow/steps"
+)
+
+// Engine is safe for concurrent use. Its app starts when first needed.
+type Engine struct {
+	Config config.Config
+	*shared
+
+	checks  flows.CheckPolicy
+	network *netpolicy.Policy // nil allows everything
+}
+
+// Options says who drives an engine.
+type Options struct {
+	// Untrusted says that flows come from an agent: the network policy is always
+	// on, the browser is sandboxed where it can be, and flows are shorter.
+	Untrusted bool
+	// AppOutput receives what a Command prints; nil discards it.
+	AppOutput io.Writer
+}
+
+// shared is what engines derived by With have in common.
+type shared struct {
+	Options
+	Redactor *redact.Redactor // knows the secrets of the environment
+	registry *stepdef.Registry
+	spec     app.Spec
+
+	mu  sync.Mutex
+	app *app.App
+}
+
+// New makes an engine from a resolved Config. The caller must Close it.
+func New(c config.Config, o Options) (*Engine, error) {
+	registry := c.Steps
+	if registry == nil {
+		registry = steps.Builtin()
+	}
+	s := &shared{Options: o, Redactor: redact.FromEnvironment(os.Environ()), registry: (*stepdef.Registry)(registry), spec: config.App(c)}
+	s.spec.Output = o.AppOutput
+	return (&Engine{shared: s}).With(c)
+}
+
+// With gives an engine for the same app with other settings.
+func (e *Engine) With(c config.Config) (*Engine, error) {
+	derived := &Engine{Config: c, shared: e.shared}
+	var checkErr, networkErr error
+	derived.checks, checkErr = config.Policy(c)
+	if e.Untrusted || len(c.AllowedHosts) > 0 {
+		derived.network, networkErr = netpolicy.Parse(c.AllowedHosts)
+	}
+	return derived, errors.Join(checkErr, networkErr)
+}
+
+// Ready starts the app and the browsers, so that a fault of the set-up shows before any flow runs.
+func (e *Engine) Ready(ctx context.Context) error {
+	browsers := make(chan error, 1)
+	go func() { browsers <- e.Warm(ctx) }()
+	_, err := e.startApp(ctx)
+	return errors.Join(err, <-browsers)
+}
+
+// Warm starts the browsers.
+func (e *Engine) Warm(ctx context.Context) error {
+	for _, kind := range config.Browsers(e.Config) {
+		if err := browser.Warm(ctx, e.launch(kind)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *Engine) launch(kind string) browser.Launch {
+	c := e.Config
+	return browser.Launch{Kind: kind, Path: c.BrowserPath, Headed: c.Headed, Sandbox: e.Untrusted, NoDownload: c.NoDownload}
+}
+
+func (s *shared) startApp(ctx context.Context) (*app.App, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.app != nil {
+		return s.app, nil
+	}
+	started, err := app.Start(ctx, s.spec)
+	if err == nil {
+		s.app = started
+	}
+	return started, err
+}
+
+// Close stops the app. The browsers belong to the process, and stay.
+func (e *Engine) Close() error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	started := e.app
+	if e.app = nil; started == nil {
+		return nil
+	}
+	return started.Close()
+}
+
+// ownsApp says whether the app is built or started from the working tree.
+func (e *Engine) ownsApp() bool {
+	return e.spec.Handler != nil || e.spec.NewHandler != nil || len(e.spec.Command) > 0
+}
+
+// workers is how many flows run at once. A flow mostly waits, so more than one per core pays.
+func (e *Engine) workers() int {
+	if e.Config.Workers > 0 {
+		return e.Config.Workers
+	}
+	return min(3*runtime.GOMAXPROCS(0), 16)
+}

@@ -1,0 +1,140 @@
+package engine
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strconv"
+
+	"github.com/verifyflow/verifyflow/flows"
+	"github.com/verifyflow/verifyflow/internal/checks"
+	"github.com/verifyflow/verifyflow/internal/graph"
+	"github.com/verifyflow/verifyflow/internal/journal"
+)
+
+// listedPerKind bounds the result's own list of evidence. The logs have the rest.
+const listedPerKind = 25
+
+// assemble writes the logs, and lists in the result what bears on the verdict.
+func (r *recorder) assemble(outcomes []checks.Outcome) {
+	result := &r.x.result
+	entries := r.x.State.Window.Journal().Since(0)
+	r.writeLogs(entries)
+
+	objected := map[int]bool{}
+	for _, outcome := range outcomes {
+		for _, seq := range outcome.Seqs {
+			objected[seq] = true
+		}
+	}
+	suspects := suspectedSteps(result.Steps)
+	list := evidenceList{ids: map[int]string{}, counts: map[flows.EvidenceKind]int{}}
+	for _, e := range entries {
+		noteworthy := e.Kind == flows.EvidenceDialog || e.Kind == flows.EvidenceDownload || e.Kind == flows.EvidenceAnnotation || e.Kind == flows.EvidenceBlocked
+		caused := suspects[e.StepID] != nil && e.Kind != flows.EvidenceConsole && !(journal.IsFault(e.Kind) && e.Expected)
+		if objected[e.Seq] || noteworthy || caused {
+			list.add(e)
+		}
+	}
+	for _, file := range r.files {
+		list.append(file)
+	}
+	result.Evidence = list.evidence
+
+	for i, outcome := range outcomes {
+		for _, seq := range outcome.Seqs {
+			if id := list.ids[seq]; id != "" && !slices.Contains(result.Checks[i].EvidenceIDs, id) {
+				result.Checks[i].EvidenceIDs = append(result.Checks[i].EvidenceIDs, id)
+			}
+		}
+	}
+	linkSteps(result, suspects)
+}
+
+// suspectedSteps maps the id of each action that may be behind a failed step to those steps.
+func suspectedSteps(steps []flows.StepResult) map[string][]string {
+	suspects := map[string][]string{}
+	action := ""
+	for _, step := range steps {
+		if step.Status == flows.Failed || step.Status == flows.Error {
+			suspects[action] = append(suspects[action], step.ID)
+			suspects[step.ID] = append(suspects[step.ID], step.ID)
+		}
+		if !step.Assertion {
+			action = step.ID
+		}
+	}
+	return suspects
+}
+
+// linkSteps gives each step its own evidence, and a failed one also what the action before it caused.
+func linkSteps(result *flows.FlowResult, suspects map[string][]string) {
+	byStep := map[string][]string{}
+	for _, e := range result.Evidence {
+		byStep[e.StepID] = append(byStep[e.StepID], e.ID)
+		for _, failed := range suspects[e.StepID] {
+			if failed != e.StepID && e.Path == "" {
+				byStep[failed] = append(byStep[failed], e.ID)
+			}
+		}
+	}
+	for i := range result.Steps {
+		result.Steps[i].EvidenceIDs = byStep[result.Steps[i].ID]
+	}
+}
+
+// evidenceList numbers evidence, and merges repeats within a step.
+type evidenceList struct {
+	evidence []flows.Evidence
+	ids      map[int]string // by journal Seq
+	counts   map[flows.EvidenceKind]int
+}
+
+func (l *evidenceList) add(e journal.Entry) {
+	same := slices.IndexFunc(l.evidence, func(other flows.Evidence) bool {
+		return other.Kind == e.Kind && other.StepID == e.StepID && other.Message == e.Message && other.URL == e.URL
+	})
+	switch {
+	case same >= 0:
+		l.evidence[same].Count = max(l.evidence[same].Count, 1) + 1
+		l.ids[e.Seq] = l.evidence[same].ID
+	case l.counts[e.Kind] < listedPerKind || e.Path != "":
+		l.counts[e.Kind]++
+		l.ids[e.Seq] = l.append(e.Evidence)
+	}
+}
+
+func (l *evidenceList) append(e flows.Evidence) string {
+	e.ID = "e" + strconv.Itoa(len(l.evidence)+1)
+	l.evidence = append(l.evidence, e)
+	return e.ID
+}
+
+func (r *recorder) writeLogs(entries []journal.Entry) {
+	redactor := r.x.State.Redactor
+	var console, network bytes.Buffer
+	for _, e := range entries {
+		log := &console
+		if slices.Contains(journal.RequestKinds, e.Kind) {
+			log = &network
+		} else if e.Kind == flows.EvidenceFinding || e.Kind == flows.EvidenceAnnotation {
+			continue
+		}
+		redactor.Evidence(&e.Evidence)
+		writeJSON(log, e.Evidence, "")
+	}
+	r.attach(flows.Evidence{Kind: flows.EvidenceConsoleLog}, "console.jsonl", console.Bytes())
+	r.attach(flows.Evidence{Kind: flows.EvidenceNetworkLog}, "network.jsonl", network.Bytes())
+
+	ran := graph.Flow{Flow: r.x.job.Flow.Flow, Nodes: r.x.nodes}
+	var flow bytes.Buffer
+	writeJSON(&flow, redactor.Flow(ran.Canonical()), "  ")
+	r.attach(flows.Evidence{Kind: flows.EvidenceFlow}, "flow.json", flow.Bytes())
+}
+
+func writeJSON(to *bytes.Buffer, value any, indent string) {
+	encoder := json.NewEncoder(to)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	_ = encoder.Encode(value) // plain data, into memory
+}

@@ -1,0 +1,192 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/verifyflow/verifyflow/flows"
+	"github.com/verifyflow/verifyflow/internal/datadir"
+	"github.com/verifyflow/verifyflow/internal/report"
+	"github.com/verifyflow/verifyflow/internal/sched"
+)
+
+// RunOptions describes a run.
+type RunOptions struct {
+	Kind string // as in flows.Result
+	Name string
+	// Out is the run's folder; a new one under the data folder when "".
+	Out string
+	// OnStep hears of each step that has ended, from the flows' goroutines.
+	OnStep func(job Job, step flows.StepResult)
+}
+
+// Run is one folder of reports, and the flows that go into it. Nothing is
+// written until the first flow starts. It is safe for concurrent use.
+type Run struct {
+	ID      string
+	engine  *Engine
+	options RunOptions
+
+	begin    sync.Once
+	begun    atomic.Bool
+	dir      string
+	writer   *report.Writer
+	data     *datadir.Dir
+	record   *datadir.Run
+	storeErr error
+	revision revisionTracker
+
+	halted      atomic.Bool // by fail-fast
+	interrupted atomic.Bool
+
+	mu     sync.Mutex
+	setups map[setupKey]*setup
+}
+
+// NewRun makes a run, which the caller must End.
+func (e *Engine) NewRun(options RunOptions) *Run {
+	return &Run{ID: datadir.NewRunID(time.Now()), engine: e, options: options, setups: map[setupKey]*setup{}}
+}
+
+// Dir is the run's folder, which it makes if need be.
+func (r *Run) Dir() string {
+	r.begin.Do(r.start)
+	return r.dir
+}
+
+// Begun says whether the run has a folder yet.
+func (r *Run) Begun() bool { return r.begun.Load() }
+
+// start goes on when nothing can be stored, so that a full disk hides no verdict.
+func (r *Run) start() {
+	c := r.engine.Config
+	if r.dir = r.options.Out; r.dir == "" {
+		r.dir = filepath.Join(c.DataDir, "runs", r.ID)
+		if r.data, r.storeErr = datadir.Open(c.DataDir); r.storeErr == nil {
+			r.record, r.storeErr = r.data.Begin(r.ID)
+		}
+	}
+	head := flows.Result{RunID: r.ID, Kind: r.options.Kind, Name: r.engine.Redactor.String(r.options.Name), Shard: c.Shard}
+	r.writer, _ = report.NewWriter(r.dir, head, report.Options{AttachmentBase: c.AttachmentBase}) // End reports a fault that lasts
+	r.revision.start(r.engine, r.dir)
+	r.begun.Store(true)
+}
+
+// Update changes the run's own fields, such as its summary.
+func (r *Run) Update(change func(*flows.Result)) {
+	r.Dir()
+	r.writer.Update(change)
+}
+
+// Each schedules jobs by the worker limit, locks and serial flows, and returns
+// when all have ended. On each job's turn it calls each, on a goroutine of its
+// own; each calls run to have the job run and recorded, or else passes it over.
+func (r *Run) Each(ctx context.Context, jobs []Job, each func(job Job, run func() flows.FlowResult)) {
+	r.Announce(jobs)
+	claim := func(i int) sched.Claim { return r.claim(jobs[i]) }
+	sched.Each(ctx, len(jobs), r.engine.workers(), claim, func(i int) {
+		each(jobs[i], func() flows.FlowResult { return r.job(ctx, jobs[i]) })
+	})
+}
+
+// All runs jobs, and gives their outcomes in the same order.
+func (r *Run) All(ctx context.Context, jobs []Job) []flows.FlowResult {
+	results := make([]flows.FlowResult, len(jobs))
+	r.Each(ctx, jobs, func(job Job, run func() flows.FlowResult) {
+		results[slices.IndexFunc(jobs, func(other Job) bool { return other.Order == job.Order })] = run()
+	})
+	return results
+}
+
+func (r *Run) job(ctx context.Context, job Job) flows.FlowResult {
+	if job.Flow.Setup != "" {
+		return r.setupOf(job).run(ctx, r)
+	}
+	result, _ := r.attempts(ctx, job)
+	return result
+}
+
+// attempts runs a job until it passes or has no retries left, and records the outcome.
+func (r *Run) attempts(ctx context.Context, job Job) (flows.FlowResult, *handover) {
+	r.Dir()
+	var earlier []flows.FlowResult
+	for {
+		result, state := r.attempt(ctx, job, len(earlier))
+		again := result.Status == flows.Failed || result.Status == flows.Error
+		if again && len(earlier) < job.Flow.Retries && ctx.Err() == nil {
+			earlier = append(earlier, result)
+			continue
+		}
+		result.Attempts, result.Flaky = earlier, result.Status == flows.Passed && len(earlier) > 0
+		if ctx.Err() != nil && result.Status != flows.Passed && !job.Flow.Skip {
+			r.interrupted.Store(true)
+		}
+		r.Add(job, result)
+		return result, state
+	}
+}
+
+func (r *Run) attempt(ctx context.Context, job Job, number int) (flows.FlowResult, *handover) {
+	switch {
+	case job.Flow.Skip:
+		return r.unrun(job, flows.Skipped, "skipped by its author"), nil
+	case ctx.Err() != nil:
+		return r.unrun(job, flows.Skipped, "not run: "+interruption(ctx).Error()), nil
+	case r.halted.Load():
+		return r.unrun(job, flows.Skipped, "not run: an earlier flow did not pass, and fail-fast is set"), nil
+	}
+	x, err := r.open(ctx, job, number)
+	if err != nil {
+		return r.unrun(job, flows.Error, err.Error()), nil
+	}
+	defer x.Close()
+	limit := cmp.Or(time.Duration(job.Flow.TimeoutMS)*time.Millisecond, r.engine.Config.RunTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the flow ran into its time limit of %s", limit))
+	defer cancel()
+	x.Steps(ctx, job.Flow.Nodes)
+	return x.Finish(ctx), x.handover
+}
+
+// Add records a job's outcome.
+func (r *Run) Add(job Job, result flows.FlowResult) {
+	r.Dir()
+	if r.engine.Config.FailFast && result.Status != flows.Passed && result.Status != flows.Skipped {
+		r.halted.Store(true)
+	}
+	r.writer.Add(job.Order, result)
+}
+
+// Fail records that a job could not be run.
+func (r *Run) Fail(job Job, err error) { r.Add(job, r.unrun(job, flows.Error, err.Error())) }
+
+// Interrupted says whether the end of a context kept a flow from being judged.
+func (r *Run) Interrupted() bool { return r.interrupted.Load() }
+
+// Checkpoint writes the reports as they stand, and leaves the run open for more flows.
+func (r *Run) Checkpoint() error {
+	if !r.Begun() {
+		return nil
+	}
+	r.writer.Update(r.revision.describe)
+	return cmp.Or(r.storeErr, r.writer.Checkpoint(r.interrupted.Load()))
+}
+
+// End writes the reports. The result is whole even when the error says that it could not be stored.
+func (r *Run) End() (flows.Result, error) {
+	r.Update(r.revision.describe)
+	result, err := r.writer.Close(r.interrupted.Load())
+	if r.record == nil {
+		return result, cmp.Or(r.storeErr, err)
+	}
+	r.record.End()
+	c := r.engine.Config
+	keep := datadir.Retention{Count: c.KeepRuns, Age: c.KeepAge, Bytes: int64(c.KeepMB) << 20}
+	return result, errors.Join(err, r.data.Prune(keep, time.Now()))
+}

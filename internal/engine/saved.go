@@ -1,0 +1,55 @@
+package engine
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/mxschmitt/playwright-go"
+
+	"github.com/verifyflow/verifyflow/flows"
+	"github.com/verifyflow/verifyflow/internal/datadir"
+)
+
+// savedState reads the profile or storage-state file that a flow starts from. With neither, it is empty.
+func (e *Engine) savedState(flow flows.Flow) (*handover, error) {
+	var data []byte
+	var err error
+	switch {
+	case flow.Profile != "":
+		var dir *datadir.Dir
+		if dir, err = datadir.Open(e.Config.DataDir); err == nil {
+			data, err = dir.Profile(flow.Profile)
+		}
+	case flow.StorageState != "" && e.Untrusted:
+		if data, err = readBelow(e.Config.FixtureDir, flow.StorageState); err != nil {
+			err = fmt.Errorf("%w; an agent's file must lie in the fixture folder, %s", err, e.Config.FixtureDir)
+		}
+	case flow.StorageState != "":
+		data, err = os.ReadFile(flow.StorageState)
+	default:
+		return &handover{}, nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the saved sign-in: %w", err)
+	}
+	var state playwright.StorageState
+	if err := json.Unmarshal(data, &state); err != nil || state.Cookies == nil && state.Origins == nil {
+		return nil, fmt.Errorf("%s%s is not a Playwright storage state, which is JSON with cookies and origins", flow.Profile, flow.StorageState)
+	}
+	return &handover{storage: state.ToOptionalStorageState()}, nil
+}
+
+// readBelow reads a file in dir, named from there or from the working folder.
+func readBelow(dir, name string) ([]byte, error) {
+	if inside, err := filepath.Rel(dir, name); err == nil && filepath.IsLocal(inside) {
+		name = inside
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	return root.ReadFile(name)
+}

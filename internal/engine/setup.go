@@ -1,0 +1,95 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/mxschmitt/playwright-go"
+
+	"github.com/verifyflow/verifyflow/flows"
+	"github.com/verifyflow/verifyflow/internal/sched"
+)
+
+// handover is what a setup flow leaves to those that need it.
+type handover struct {
+	storage *playwright.OptionalStorageState
+	secrets []string
+}
+
+type setupKey struct {
+	at            flows.Position
+	name, browser string
+}
+
+// setup is a setup flow's one go in a run. Whoever needs it first runs it.
+type setup struct {
+	job    Job
+	once   sync.Once
+	ended  atomic.Bool
+	result flows.FlowResult
+	state  *handover
+}
+
+func (s *setup) run(ctx context.Context, r *Run) flows.FlowResult {
+	s.once.Do(func() {
+		s.result, s.state = r.attempts(ctx, s.job)
+		s.ended.Store(true)
+	})
+	return s.result
+}
+
+// Announce has setups reported under the names that the driver gave their jobs,
+// whichever flow runs them. Each does this for its own jobs.
+func (r *Run) Announce(jobs []Job) {
+	for _, job := range jobs {
+		if job.Flow.Setup != "" {
+			r.setupOf(job)
+		}
+	}
+}
+
+func (r *Run) setupOf(job Job) *setup {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	key := setupKey{job.Flow.Source, job.Flow.Setup, job.Browser}
+	if r.setups[key] == nil {
+		r.setups[key] = &setup{job: job}
+	}
+	return r.setups[key]
+}
+
+func (r *Run) neededBy(job Job) *setup {
+	g := job.Flow.SetupFlow
+	return r.setupOf(Job{Flow: g, Vocabulary: job.Vocabulary, Browser: job.Browser, Suite: g.Source.File, Name: r.engine.jobName(g, job.Browser), Order: job.Order})
+}
+
+// claim includes what the job's setups claim for as long as it may have to run them itself.
+func (r *Run) claim(job Job) sched.Claim {
+	if job.Flow.Skip {
+		return sched.Claim{}
+	}
+	claim := sched.Claim{Serial: job.Flow.Serial, Locks: job.Flow.Locks}
+	if job.Flow.SetupFlow == nil {
+		return claim
+	}
+	if needed := r.neededBy(job); !needed.ended.Load() {
+		inherited := r.claim(needed.job)
+		claim = sched.Claim{Serial: claim.Serial || inherited.Serial, Locks: slices.Concat(claim.Locks, inherited.Locks)}
+	}
+	return claim
+}
+
+// startingState gives the cookies and storage that a job starts from, if any.
+func (r *Run) startingState(ctx context.Context, job Job) (*handover, error) {
+	if job.Flow.SetupFlow == nil {
+		return r.engine.savedState(job.Flow.Flow)
+	}
+	needed := r.neededBy(job)
+	if result := needed.run(ctx, r); result.Status != flows.Passed {
+		return nil, fmt.Errorf("its setup %q (%s) did not pass: %s", job.Flow.Needs, result.Source, result.Message)
+	}
+	return needed.state, nil
+}
