@@ -24,6 +24,10 @@ type Launch struct {
 	Headed     bool
 	Sandbox    bool // Chromium's own, where it can be on
 	NoDownload bool
+	// Confined says that a network policy must hold, so a set-up that cannot enforce one is refused.
+	Confined bool
+	// Endpoints lists, with commas, remote browsers to use in place of a local one.
+	Endpoints string
 }
 
 const (
