@@ -1,0 +1,59 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/verifyflow/verifyflow/internal/engine"
+	"github.com/verifyflow/verifyflow/internal/stepdoc"
+)
+
+func init() {
+	commands = append(commands, func() *cobra.Command {
+		command := addSettings(&cobra.Command{
+			Use:   "steps [flags] [WORD]",
+			Short: "List the steps, with the project's own, or those that mention a word",
+			RunE:  listSteps,
+		}, "features")
+		command.Flags().Bool("json", false, "Print the list as JSON.")
+		return command
+	})
+}
+
+func listSteps(command *cobra.Command, words []string) error {
+	settings, err := settingsOf(command)
+	if err != nil {
+		return err
+	}
+	for _, path := range strings.FieldsFunc(givenSettings(command)["features"], func(r rune) bool { return r == ',' }) {
+		if _, err := os.Stat(path); err != nil {
+			return fmt.Errorf("--features: %w", err)
+		}
+	}
+	e, err := engine.New(settings, engine.Options{})
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	plan, err := e.Compile()
+	if err != nil {
+		return err
+	}
+	search := strings.Join(words, " ")
+	listing := stepdoc.List(plan.Vocabulary, search)
+	if asJSON, _ := command.Flags().GetBool("json"); asJSON { // the flag is defined above
+		encoder := json.NewEncoder(command.OutOrStdout())
+		encoder.SetEscapeHTML(false)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(listing)
+	}
+	if len(listing.Families) == 0 {
+		return fmt.Errorf("no step mentions %q; run `verifyflow steps` for all of them", search)
+	}
+	_, err = fmt.Fprint(command.OutOrStdout(), listing.Text())
+	return err
+}

@@ -1,0 +1,111 @@
+// The accessibility tree of what is visible.
+
+/**
+ * @typedef {object} AriaNode As aria.Node.
+ * @property {string} role "text" for a run of text, which is then its name.
+ * @property {string} [name]
+ * @property {string[]} [states]
+ * @property {string} [url]
+ * @property {string} [value]
+ * @property {number} [frame] Numbers a frame for holdFrame, from 1.
+ * @property {AriaNode[]} [children]
+ */
+
+const unspokenRoles = setOf('none presentation generic document');
+const leafRoles = setOf('img textbox searchbox spinbutton slider progressbar meter separator');
+
+/** The frames of the last tree. @type {Element[]} */
+let outlinedFrames = [];
+
+/** @param {Element} el @param {string} role */
+function statesOf(el, role) {
+  const pressed = el.getAttribute('aria-pressed');
+  const mixed = el.indeterminate === true || el.getAttribute('aria-checked') === 'mixed';
+  const level = el.getAttribute('aria-level') ?? (role === 'heading' && /^h(\d)$/.exec(el.localName)?.[1]);
+  return [
+    pressed === null && (mixed ? 'checked=mixed' : checkedOf(el) && 'checked'),
+    (isField(el) || controlRoles.has(role)) && isDisabled(el) && 'disabled',
+    el.localName !== 'details' && expandedOf(el) && 'expanded',
+    el.getAttribute('aria-invalid') === 'true' && 'invalid',
+    level && `level=${level}`,
+    pressed === 'mixed' ? 'pressed=mixed' : pressed === 'true' && 'pressed',
+    selectedOf(el) && 'selected',
+  ].filter(Boolean);
+}
+
+/**
+ * @param {{ofHeld: boolean, values: boolean, room: number}} request room: how many nodes may be given.
+ * @returns {{nodes: AriaNode[], room: number, text: string} | null} Null when the held element has gone.
+ */
+function ariaTree({ ofHeld, values, room }) {
+  const root = ofHeld ? held : document.documentElement;
+  if (ofHeld && !root?.isConnected) return null;
+  outlinedFrames = [];
+
+  /** Adds what el amounts to. A string stands for text that its neighbours may continue.
+   * @param {Element} el @param {Array<AriaNode | string>} into */
+  const visit = (el, into) => {
+    const style = styleOf(el);
+    if (room <= 0 || style.display === 'none' || el.getAttribute('aria-hidden') === 'true') return;
+    if (el.matches('iframe, frame')) {
+      if (isVisible(el)) into.push({ role: 'iframe', name: describeFrame(el, '').name, frame: outlinedFrames.push(el) });
+      return;
+    }
+    const role = roleOf(el);
+    if (role && !unspokenRoles.has(role) && counts(el, { byLabel: true, options: true })) {
+      room--;
+      into.push(describe(el, role));
+      return;
+    }
+    const gap = standsApart(el, style) ? ' ' : '';
+    into.push(gap);
+    visitChildren(el, into);
+    into.push(gap);
+  };
+  /** @param {Element} el @param {Array<AriaNode | string>} into */
+  const visitChildren = (el, into) => {
+    if (textless.has(el.localName)) return;
+    const shut = (el.localName === 'details' && !el.open) || styleOf(el).contentVisibility === 'hidden';
+    for (const child of childrenOf(el)) {
+      if (child.nodeType === Node.ELEMENT_NODE) visit(child, into);
+      else if (child.nodeType === Node.TEXT_NODE && (!child.data.trim() || (!shut && isVisible(el)))) into.push(child.data);
+    }
+  };
+  /** @param {Element} el @param {string} role @returns {AriaNode} */
+  const describe = (el, role) => {
+    const parts = [];
+    if (!leafRoles.has(role) && !isEditingHost(el) && el.localName !== 'option') visitChildren(el, parts);
+    const node = { role, name: nameOf(el), states: statesOf(el, role), children: joinRuns(parts) };
+    if (node.children.length === 1 && node.children[0].role === 'text' && node.children[0].name === node.name) node.children = [];
+    if (role === 'link') node.url = el.getAttribute('href') ?? '';
+    if (values && checkedOf(el) === null && el.type !== 'password') node.value = valuesOf(el)[0];
+    return node;
+  };
+  /** @param {Array<AriaNode | string>} parts */
+  const joinRuns = (parts) => {
+    const nodes = [];
+    let run = '';
+    for (const part of [...parts, null]) {
+      if (typeof part === 'string') {
+        run += part;
+        continue;
+      }
+      const name = tidy(run).trim().slice(0, maxText);
+      if (name) nodes.push({ role: 'text', name });
+      if (part) nodes.push(part);
+      run = '';
+    }
+    return nodes;
+  };
+
+  const parts = [];
+  if (root) visit(root, parts);
+  return { nodes: joinRuns(parts), room, text: root ? textOf(root).slice(0, maxText) : '' };
+}
+
+/** @param {number} number As AriaNode.frame. */
+function holdFrame(number) {
+  held = outlinedFrames[number - 1] ?? null;
+}
+
+Object.assign(methods, { ariaTree, holdFrame });
