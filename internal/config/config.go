@@ -81,4 +81,14 @@ type Config struct {
 
 	AllowedHosts []string `setting:"allowed-hosts" group:"Safety" help:"Hosts that pages may reach beside the app: host, host:port, *.domain, or * for any public host. Under mcp the list always holds; otherwise only when set."`
 	RedactTyped  bool     `setting:"redact-typed" help:"Treats every typed value as a secret, not only passwords."`
+
+	MaxSessions   int           `setting:"max-sessions" group:"MCP server" default:"5" help:"How many sessions agents may have open."`
+	SessionIdle   time.Duration `setting:"session-idle" default:"10m" help:"How long a session may go unused before it is closed."`
+	MaxRuns       int           `setting:"max-runs" default:"4" help:"How many calls may run flows at once; further ones queue."`
+	MaxQueue      int           `setting:"max-queue" default:"16" help:"How many calls may queue; further ones are refused."`
+	MaxRunTimeout time.Duration `setting:"max-run-timeout" default:"10m" help:"The longest time limit that an agent may ask for; 10m at most."`
+	HTTPHosts     []string      `setting:"http-hosts" help:"Host names under which --http is reached beside its own address, such as that of a reverse proxy."`
+	HTTPOrigins   []string      `setting:"http-origins" help:"Origins of web pages that may call --http, such as https://agent.example."`
+	HTTPBodyMB    int           `setting:"http-body-mb" default:"4" help:"How many megabytes a request to --http may have."`
+	HTTPRate      int           `setting:"http-rate" default:"100" help:"How many requests a second --http takes, with bursts of twice as many."`
 }

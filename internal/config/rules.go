@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/verifyflow/verifyflow/flows"
 	"github.com/verifyflow/verifyflow/internal/app"
@@ -16,6 +17,9 @@ import (
 
 // Config is an alias in package verifytest, so what is derived from it here is
 // functions: a method would become public.
+
+// ServerGroup is the Group of the settings that only the MCP server reads.
+const ServerGroup = "MCP server"
 
 var browserKinds = []string{"chromium", "firefox", "webkit"}
 
@@ -37,12 +41,30 @@ var rules = map[string]func(*Config) error{
 		}
 		return nil
 	},
+	"max-run-timeout": func(c *Config) error {
+		if c.MaxRunTimeout > 10*time.Minute {
+			return errors.New("give 10m at most")
+		}
+		return nil
+	},
+	"max-runs":     atLeastOne(func(c *Config) int { return c.MaxRuns }),
+	"http-body-mb": atLeastOne(func(c *Config) int { return c.HTTPBodyMB }),
+	"http-rate":    atLeastOne(func(c *Config) int { return c.HTTPRate }),
 	"browser-path": func(c *Config) error {
 		if c.BrowserPath != "" && len(Browsers(*c)) > 1 {
 			return errors.New("one executable cannot serve several browsers; name one browser, or let them be found")
 		}
 		return nil
 	},
+}
+
+func atLeastOne(field func(*Config) int) func(*Config) error {
+	return func(c *Config) error {
+		if field(c) < 1 {
+			return errors.New("give 1 or more")
+		}
+		return nil
+	}
 }
 
 func policyRule(part func(*Config) flows.CheckPolicy) func(*Config) error {

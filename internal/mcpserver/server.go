@@ -1,0 +1,96 @@
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/verifyflow/verifyflow/internal/config"
+	"github.com/verifyflow/verifyflow/internal/engine"
+)
+
+// Server runs tools on one engine. It is safe for concurrent use.
+type Server struct {
+	engine  *engine.Engine
+	root    string // the project's folder, with links resolved
+	log     io.Writer
+	records *records
+
+	turns   chan struct{} // holds a token for each queued tool that is running
+	waiting atomic.Int32
+	//SESSIONS
+
+	life    context.Context
+	stop    context.CancelCauseFunc
+	running sync.RWMutex // read-locked by each call
+}
+
+// New makes a server from a resolved Config, and starts the browser in the
+// background. Agents can read and write files below root. The caller must Close it.
+func New(c config.Config, root string, log io.Writer) (*Server, error) {
+	// What selects or redirects an operator's own runs has no bearing on an agent's.
+	c.Tags, c.Shard, c.Out, c.FailFast = "", "", "", false
+	c.RunTimeout = min(c.RunTimeout, c.MaxRunTimeout)
+	var err error
+	if c.DataDir, err = filepath.Abs(c.DataDir); err != nil {
+		return nil, err
+	}
+	s := &Server{log: log, records: &records{path: c.DataDir}, turns: make(chan struct{}, c.MaxRuns)}
+	if s.root, err = resolve(root); err != nil {
+		return nil, err
+	}
+	if s.engine, err = engine.New(c, engine.Options{Untrusted: true, AppOutput: log}); err != nil {
+		return nil, err
+	}
+	s.life, s.stop = context.WithCancelCause(context.Background())
+	go func() { _ = s.engine.Warm(s.life) }() // the first flow reports a fault
+	return s, nil
+}
+
+// Close cancels the calls under way, ends the sessions with that reason, and
+// stops the app. It gives up on what has not ended within a few seconds.
+func (s *Server) Close(reason string) {
+	s.stop(errors.New(reason))
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		s.running.Lock()
+		defer s.running.Unlock()
+		//ENDSESSIONS
+	}()
+	select {
+	case <-done:
+	case <-time.After(closeLimit):
+	}
+	if err := errors.Join(s.engine.Close(), s.records.close()); err != nil {
+		fmt.Fprintln(s.log, s.engine.Redactor.String(err.Error()))
+	}
+}
+
+const closeLimit = 2500 * time.Millisecond
+
+// turn waits until a call may run flows, and gives the function that ends its turn.
+func (s *Server) turn(ctx context.Context, c *call) (func(), error) {
+	release := func() { <-s.turns }
+	select {
+	case s.turns <- struct{}{}:
+		return release, nil
+	default:
+	}
+	defer s.waiting.Add(-1)
+	if limits := s.engine.Config; int(s.waiting.Add(1)) > limits.MaxQueue {
+		return nil, fmt.Errorf("the server is busy, with %d calls running and %d waiting; try again when one has ended", limits.MaxRuns, limits.MaxQueue)
+	}
+	c.progress("waiting for another run to end")
+	select {
+	case s.turns <- struct{}{}:
+		return release, nil
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
