@@ -48,13 +48,14 @@ type Config struct {
 	Settle            time.Duration `setting:"settle" default:"500ms" zero:"ok" help:"How long the page gets to react to an action before it is judged."`
 	RunTimeout        time.Duration `setting:"run-timeout" default:"2m" help:"The hard limit on one flow, unless it has a timeout of its own."`
 
-	Browser     string         `setting:"browser" group:"Browser" default:"chromium" help:"chromium, firefox or webkit, or several with commas to run each flow in each."`
-	BrowserPath string         `setting:"browser-path" help:"The browser's executable; by default, one on PATH or in the usual places."`
-	Headed      bool           `setting:"headed" help:"Shows the browser's window."`
-	Viewport    flows.Viewport `setting:"viewport" default:"1280x720" help:"The size of the page."`
-	Locale      string         `setting:"locale" default:"en-US" help:"The browser's language."`
-	Timezone    string         `setting:"timezone" default:"UTC" help:"The browser's time zone."`
-	NoDownload  bool           `setting:"no-download" help:"Forbids downloading the driver when it is missing."`
+	Browser          string         `setting:"browser" group:"Browser" default:"chromium" help:"chromium, firefox or webkit, or several with commas to run each flow in each."`
+	BrowserPath      string         `setting:"browser-path" help:"The browser's executable; by default, one on PATH or in the usual places."`
+	BrowserEndpoints []string       `setting:"browser-endpoint" help:"Playwright servers (ws://…) or CDP endpoints (http://…, or ws://…/devtools/browser/…) that run the flows in place of a local browser."`
+	Headed           bool           `setting:"headed" help:"Shows the browser's window."`
+	Viewport         flows.Viewport `setting:"viewport" default:"1280x720" help:"The size of the page."`
+	Locale           string         `setting:"locale" default:"en-US" help:"The browser's language."`
+	Timezone         string         `setting:"timezone" default:"UTC" help:"The browser's time zone."`
+	NoDownload       bool           `setting:"no-download" help:"Forbids downloading the driver when it is missing."`
 
 	Checks            []string `setting:"checks" group:"Page checks" help:"Checks that every flow enforces, beside no_page_errors and no_http_5xx."`
 	DropChecks        []string `setting:"drop-checks" help:"Checks that neither fail a flow nor warn."`

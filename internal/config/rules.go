@@ -10,6 +10,7 @@ import (
 
 	"github.com/verifyflow/verifyflow/flows"
 	"github.com/verifyflow/verifyflow/internal/app"
+	"github.com/verifyflow/verifyflow/internal/browser"
 	"github.com/verifyflow/verifyflow/internal/checks"
 	"github.com/verifyflow/verifyflow/internal/netpolicy"
 	"github.com/verifyflow/verifyflow/internal/tagexpr"
@@ -47,9 +48,10 @@ var rules = map[string]func(*Config) error{
 		}
 		return nil
 	},
-	"max-runs":     atLeastOne(func(c *Config) int { return c.MaxRuns }),
-	"http-body-mb": atLeastOne(func(c *Config) int { return c.HTTPBodyMB }),
-	"http-rate":    atLeastOne(func(c *Config) int { return c.HTTPRate }),
+	"browser-endpoint": func(c *Config) error { return browser.CheckEndpoints(c.BrowserEndpoints) },
+	"max-runs":         atLeastOne(func(c *Config) int { return c.MaxRuns }),
+	"http-body-mb":     atLeastOne(func(c *Config) int { return c.HTTPBodyMB }),
+	"http-rate":        atLeastOne(func(c *Config) int { return c.HTTPRate }),
 	"browser-path": func(c *Config) error {
 		if c.BrowserPath != "" && len(Browsers(*c)) > 1 {
 			return errors.New("one executable cannot serve several browsers; name one browser, or let them be found")
