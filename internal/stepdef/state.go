@@ -84,6 +84,13 @@ func (st *State) Asserted() bool {
 	return st.asserted
 }
 
+// NoteAssertion records that an assertion has run.
+func (st *State) NoteAssertion() {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	st.asserted = true
+}
+
 // Warn adds a warning to the flow's result, once.
 func (st *State) Warn(warning string) {
 	st.mu.Lock()
@@ -137,9 +144,7 @@ func (st *State) execute(ctx context.Context, step Bound, turn Turn, secrets []r
 		err = s.runOwn()
 	}
 	if step.Kind == Assertion && verdict.StatusOf(err) != flows.Skipped {
-		st.mu.Lock()
-		st.asserted = true
-		st.mu.Unlock()
+		st.NoteAssertion()
 	}
 	if err == nil {
 		err = cmp.Or(st.Window.Err(), st.Window.NavigationFault())

@@ -77,7 +77,7 @@ function render(withHidden) {
 
 /** Whether el's text is set off from its neighbours'. @param {Element} el @param {CSSStyleDeclaration} style */
 function standsApart(el, style) {
-  if (['br', 'button', 'input', 'select', 'img', 'svg', 'sup'].includes(el.localName)) return true;
+  if (['a', 'br', 'button', 'img', 'input', 'label', 'output', 'select', 'sup', 'svg'].includes(el.localName)) return true;
   if (style.display === 'contents') return false;
   if (!style.display.startsWith('inline')) return true;
   // A highlight with a little padding does not split its word.

@@ -44,9 +44,13 @@ function uniqueTarget(el) {
 function scopeTargets(holder) {
   const role = roleOf(holder);
   if (role !== 'row' && nameOf(holder)) return [{ role, name: nameOf(holder) }];
-  const texts = innermost([...holder.querySelectorAll('*')].slice(0, 50).filter((el) => textOf(el)));
-  const worded = texts.map((el) => shorten(textOf(el), 40)).filter((text) => /[\p{L}\p{N}]/u.test(text));
-  return [{ role }, ...worded.slice(0, 3).map((has_text) => ({ role, has_text }))];
+  const worded = [];
+  const texts = document.createTreeWalker(holder, NodeFilter.SHOW_TEXT);
+  while (worded.length < 3 && texts.nextNode()) {
+    const text = shorten(tidy(texts.currentNode.data).trim(), 40);
+    if (/[\p{L}\p{N}]/u.test(text)) worded.push(text);
+  }
+  return [{ role }, ...worded.map((has_text) => ({ role, has_text }))];
 }
 
 /** @param {string} a @param {string} b */

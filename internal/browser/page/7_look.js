@@ -74,8 +74,13 @@ function explain({ target, search }) {
     hidden: hidden.length,
     beforePosition,
     scopeText: scopes.length === 1 ? textOf(scopes[0]).slice(0, maxText) : null,
-    closest: nearest.map((el) => (search.partial && target.text && !missingScope && textOf(el) ? { name: shorten(textOf(el), 120) } : uniqueTarget(el))),
+    closest: nearest.map((el) => (search.partial && target.text && !missingScope && textOf(el) ? { name: shorten(wholeWords(el), 120) } : uniqueTarget(el))),
   };
+}
+
+/** el's text, with its neighbours' where a word runs on into them. @param {Element} el */
+function wholeWords(el) {
+  return textOf(closest(el, (up) => showing(textOf(up))(up)) ?? el);
 }
 
 /**

@@ -1,0 +1,77 @@
+package browser_test
+
+import (
+	"net"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/verifyflow/verifyflow/internal/config"
+	"github.com/verifyflow/verifyflow/internal/flowtest"
+)
+
+func button(script string) string {
+	return `<p id=out>Before</p><button onclick="` + script + `">Go</button>`
+}
+
+func TestNoAssertionHoldsBecauseThePageHasNotReacted(t *testing.T) {
+	closed, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	require.NoError(t, closed.Close())
+
+	const show = `out.textContent = 'Error'`
+	flowtest.Cases(t, config.Config{}, []flowtest.Case{{
+		Name:  "a hash route",
+		HTML:  `<a href="#b">Go</a><p id=out>Before</p><script>onhashchange = () => ` + show + `</script>`,
+		Steps: "I click \"Go\"\n! I see \"Before\"",
+	}, {
+		Name:  "a debounced change, for a positive",
+		HTML:  button(`setTimeout(() => ` + show + `, 300)`),
+		Steps: "I click \"Go\"\n! I see \"Before\"",
+	}, {
+		Name:  "a debounced change after a spinner, for a negative",
+		HTML:  button(`out.textContent = '…'; setTimeout(() => ` + show + `, 300)`),
+		Steps: "I click \"Go\"\n! I do not see \"Error\"",
+	}, {
+		Name:  "an answer that takes longer than the settle time",
+		HTML:  button(`out.textContent = '…'; fetch('/status/200?ms=900').then(() => ` + show + `)`),
+		Steps: "I click \"Go\"\n! I do not see \"Error\" within 3s",
+	}, {
+		Name:  "a slow next page",
+		HTML:  `Before <form action="/status/200"><input type=hidden name=ms value=1200><button>Go</button></form>`,
+		Steps: "I click \"Go\"\n! I see \"Before\"",
+	}, {
+		Name:  "the browser's error page",
+		HTML:  `<a href="http://` + closed.Addr().String() + `">Go</a>`,
+		Steps: "! I click \"Go\" within 20s\nI do not see \"Error\"",
+		Says:  []string{"the page did not load", "ERR_CONNECTION_REFUSED"},
+	}, {
+		Name:  "a request of an earlier action",
+		HTML:  button(`fetch('/status/200')`) + `<button>Dead</button>`,
+		Steps: "I click \"Go\"\na GET request to \"/status/*\" returned 200\nI click \"Dead\"\n! a GET request to \"/status/*\" returned 200",
+		Says:  []string{"no request since the last action began"},
+	}})
+}
+
+func TestWaitingIsBounded(t *testing.T) {
+	flowtest.Cases(t, config.Config{}, []flowtest.Case{{
+		Name:  "a page that never stops changing or polling",
+		HTML:  `<p id=out></p>Hello<script>setInterval(() => { out.textContent = Date.now(); fetch('/status/200?ms=40') }, 20)</script>`,
+		Steps: "I see \"Hello\"\nI do not see \"Error\"",
+	}, {
+		Name:  "a long poll",
+		HTML:  button(`fetch('/hang')`),
+		Steps: "I click \"Go\"\nI do not see \"Error\" within 1s\nI click \"Go\"\nI do not see \"Error\"",
+	}, {
+		Name:  "a spinner is caught immediately, and gone once settled",
+		HTML:  button(`out.textContent = 'Saving'; fetch('/status/200?ms=2500').then(() => out.textContent = 'Saved')`),
+		Steps: "I click \"Go\"\nI see \"Saving\" immediately\nI see \"Saved\"\nI do not see \"Saving\"",
+	}, {
+		Name: "an action waits for its target to come, be enabled and be uncovered",
+		HTML: `<p id=out></p><div id=veil style="position:fixed;inset:0"></div><script>
+			const later = () => new Promise(r => setTimeout(r, 200));
+			(async () => { await later(); out.innerHTML = '<button disabled onclick="this.textContent = 1">Go</button>';
+				await later(); out.firstChild.disabled = false; await later(); veil.remove() })()</script>`,
+		Steps: "I click \"Go\"\nI see \"1\"",
+	}})
+}

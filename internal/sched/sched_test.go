@@ -1,0 +1,65 @@
+package sched
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestClaimsHoldAcrossCallers(t *testing.T) {
+	claims := []Claim{{}, {Locks: []string{"db"}}, {Serial: true}, {Locks: []string{"db", "mail"}}, {}, {Locks: []string{"mail"}}}
+	claim := func(i int) Claim { return claims[i%len(claims)] }
+	var mu sync.Mutex
+	running, ran, held := 0, 0, map[string]int{}
+	note := func(c Claim, by int) {
+		mu.Lock()
+		defer mu.Unlock()
+		assert.LessOrEqual(t, running, 3)
+		if c.Serial {
+			assert.Equal(t, max(-by, 0), running, "a serial flow is alone from start to end")
+		}
+		running, ran = running+by, ran+max(by, 0)
+		for _, lock := range c.Locks {
+			held[lock] += by
+			assert.LessOrEqual(t, held[lock], 1)
+		}
+	}
+	var callers sync.WaitGroup
+	for range 3 {
+		callers.Go(func() {
+			Each(t.Context(), 120, 3, claim, func(i int) {
+				note(claim(i), 1)
+				runtime.Gosched()
+				note(claim(i), -1)
+			})
+		})
+	}
+	callers.Wait()
+	assert.Equal(t, 360, ran)
+}
+
+func TestFlowsOvertakeOneThatWaitsForALock(t *testing.T) {
+	third := make(chan struct{})
+	claims := []Claim{{Locks: []string{"db"}}, {Locks: []string{"db"}}, {}}
+	var order []int
+	Each(t.Context(), 3, 2, func(i int) Claim { return claims[i] }, func(i int) {
+		if i == 0 {
+			<-third
+		}
+		if order = append(order, i); i == 2 {
+			close(third)
+		}
+	})
+	assert.Equal(t, []int{2, 0, 1}, order)
+}
+
+func TestAllAreCalledOnceTheContextHasEnded(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	calls := 0
+	Each(ctx, 5, 1, func(int) Claim { return Claim{} }, func(int) { calls++ })
+	assert.Equal(t, 5, calls)
+}
