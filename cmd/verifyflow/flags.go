@@ -34,7 +34,7 @@ func (f *settingFlag) Set(text string) error {
 func addSettings(command *cobra.Command, names ...string) *cobra.Command {
 	command.Flags().SortFlags = false
 	for _, setting := range config.Settings() {
-		if len(names) > 0 && !slices.Contains(names, setting.Name) {
+		if len(names) > 0 && !slices.Contains(names, setting.Name) || setting.Group == config.ServerGroup && command.Name() != "mcp" {
 			continue
 		}
 		help := setting.Help

@@ -150,7 +150,7 @@ func TestAnInterruptedRunLeavesAValidReport(t *testing.T) {
 // Swagger UI is an app that we did not write.
 func TestRunOnSwaggerUI(t *testing.T) {
 	t.Parallel()
-	dist, err := install.NPMPackage(t.Context(), install.Options{}, "swagger-ui-dist", "5.36.0", 
+	dist, err := install.NPMPackage(t.Context(), install.Options{}, "swagger-ui-dist", "5.36.0",
 		"sha512-Lt6/Kb0gXmLdiabLhvso4VdJP9V7qJWB0zh0gzeXUV3+CMOTzMmvpJRSXN7EAjfwixwmoi9ezDbLHiexC7lA9A==")
 	require.NoError(t, err)
 	site := http.NewServeMux()

@@ -39,7 +39,7 @@ type Sight struct {
 // Element is the facts about one element. A nil state is one that the element does not have.
 type Element struct {
 	Tag, Role string
-	URL       string // of its document
+	URL       string `json:"-"` // of its document, as the browser has it: a page could lie
 	Box       struct{ X, Y, Width, Height float64 }
 
 	Values                      []string // a field's value, then any other way to say it
@@ -108,17 +108,18 @@ func (w *Window) search(ctx context.Context, query Query, lookInPage func(frame)
 	return total, err
 }
 
+// seenIn is for a child frame.
 func (s Sight) seenIn(in frame) Sight {
 	s.in = in
 	if s.Element != nil {
-		s.Element.InFrame = true
+		s.Element.InFrame, s.Element.URL = true, in.frame.URL()
 	}
 	return s
 }
 
 func (w *Window) noteSight(s Sight) Sight {
 	if s.Element != nil {
-		w.lastBox = s.Element.Rect()
+		w.lastBox, s.Element.URL = s.Element.Rect(), w.URL()
 	}
 	return s
 }

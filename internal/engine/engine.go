@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"strings"
 	"sync"
 
 	"github.com/verifyflow/verifyflow/flows"
@@ -94,7 +95,10 @@ func (e *Engine) Warm(ctx context.Context) error {
 
 func (e *Engine) launch(kind string) browser.Launch {
 	c := e.Config
-	return browser.Launch{Kind: kind, Path: c.BrowserPath, Headed: c.Headed, Sandbox: e.Untrusted, NoDownload: c.NoDownload}
+	return browser.Launch{
+		Kind: kind, Path: c.BrowserPath, Headed: c.Headed, NoDownload: c.NoDownload,
+		Endpoints: strings.Join(c.BrowserEndpoints, ","), Sandbox: e.Untrusted, Confined: e.network != nil,
+	}
 }
 
 func (s *shared) startApp(ctx context.Context) (*app.App, error) {

@@ -35,7 +35,7 @@ type Bridge struct {
 	run        *engine.Run
 	vocabulary *stepdef.Vocabulary
 	started    atomic.Int64
-	undefined atomic.Pointer[string]
+	undefined  atomic.Pointer[string]
 }
 
 // New makes a bridge, which the caller must Close. The @step scenarios come from

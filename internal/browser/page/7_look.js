@@ -44,7 +44,6 @@ function factsOf(el, query) {
     disabled: isDisabled(closest(el, (up) => up.matches('button')) ?? el),
     password: el.matches('input[type=password], input[autocomplete$="-password"]'),
     attribute: query.attribute ? el.getAttribute(query.attribute) : null,
-    url: location.href,
   };
   if (!query.text) return facts;
   // What a field shows is its value.

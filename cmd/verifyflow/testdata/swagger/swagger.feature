@@ -16,7 +16,7 @@ Feature: Swagger UI
 
   Scenario: Operations can be filtered
     Then I see "Place an order"
-    When I type "teas" into "Filter by tag"
+    When I type "teas" into "Filter by tag or path"
     Then I see "Find a tea"
     But I do not see "Place an order"
 
