@@ -98,6 +98,9 @@ func Call[T any](ctx context.Context, w *Window, fn func(page playwright.Page) (
 	case w.isClosed(t):
 		return zero, errTabClosed
 	}
+	if mentions(err, "crashed") {
+		w.end(verdict.Errorf("the browser tab crashed"))
+	}
 	w.end(errBrowserStopped)
 	return zero, w.Err()
 }
@@ -108,7 +111,7 @@ func (w *Window) Do(ctx context.Context, fn func(page playwright.Page) error) er
 	return err
 }
 
-var errBrowserStopped = verdict.Errorf("the browser stopped: it crashed or was killed")
+var errBrowserStopped = verdict.Errorf("the browser stopped: it or its driver crashed, was killed or lost its connection")
 
 // bound derives the context of one call, and ends the window if the call outlasts it.
 func (w *Window) bound(ctx context.Context, t *tab) (context.Context, func()) {
@@ -126,7 +129,7 @@ func (w *Window) bound(ctx context.Context, t *tab) (context.Context, func()) {
 		case url != "":
 			w.end(w.neverAnswered(url))
 		default:
-			w.end(verdict.Errorf("the page stopped responding for %s: a script is probably stuck in a loop", time.Since(began).Round(time.Second)))
+			w.end(w.whyStuck(time.Since(began)))
 		}
 	}
 	timer := time.AfterFunc(max(PatienceOf(ctx).Left(), time.Second)+grace, watch)

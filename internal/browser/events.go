@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/mxschmitt/playwright-go"
 
 	"github.com/verifyflow/verifyflow/flows"
 	"github.com/verifyflow/verifyflow/internal/journal"
+	"github.com/verifyflow/verifyflow/internal/netpolicy"
 	"github.com/verifyflow/verifyflow/internal/urlpattern"
 	"github.com/verifyflow/verifyflow/internal/verdict"
 )
@@ -53,33 +53,6 @@ func guarded[T any](w *Window, c playwright.BrowserContext, handle func(T)) func
 	}
 }
 
-// floodGate counts events in a sliding period.
-type floodGate struct {
-	since time.Time
-	count int
-}
-
-// A flood stalls the driver for every flow, so the flow that causes one is ended.
-const (
-	floodPeriod = 5 * time.Second
-	maxConsole  = 5000
-	maxDialogs  = 50
-)
-
-func (w *Window) flooded(gate *floodGate, limit int, what string) bool {
-	w.mu.Lock()
-	if time.Since(gate.since) > floodPeriod {
-		*gate = floodGate{since: time.Now()}
-	}
-	gate.count++
-	over := gate.count > limit
-	w.mu.Unlock()
-	if over {
-		w.end(verdict.Errorf("the page was closed for a flood of %s: more than %d in %s", what, limit, floodPeriod))
-	}
-	return over
-}
-
 // maxEntryText bounds each text of an entry.
 const maxEntryText = 4000
 
@@ -107,7 +80,7 @@ func (w *Window) record(page playwright.Page, e journal.Entry) {
 func (w *Window) short(url string) string { return urlpattern.Short(w.options.BaseURL, w.keep(url)) }
 
 func (w *Window) onConsole(message playwright.ConsoleMessage) {
-	if w.flooded(&w.consoles, maxConsole, "console messages") {
+	if w.consoleFlooded("console messages") {
 		return
 	}
 	e := flows.Evidence{Kind: flows.EvidenceConsole, Level: message.Type(), Message: message.Text()}
@@ -119,11 +92,14 @@ func (w *Window) onConsole(message playwright.ConsoleMessage) {
 	if (e.Level == "error" || e.Level == "assert") && !echo {
 		e.Kind = flows.EvidenceConsoleError
 	}
+	if url, refused := strings.CutPrefix(e.Message, "Not allowed to load local resource: "); refused && len(message.Args()) == 0 {
+		e = flows.Evidence{Kind: flows.EvidenceBlocked, URL: url, Message: netpolicy.BlockedScheme("not " + url).Error()}
+	}
 	w.record(message.Page(), journal.Entry{Evidence: e})
 }
 
 func (w *Window) onPageError(failure playwright.WebError) {
-	if w.flooded(&w.consoles, maxConsole, "errors") {
+	if w.consoleFlooded("errors") {
 		return
 	}
 	e := flows.Evidence{Kind: flows.EvidencePageError, Message: "uncaught " + Reason(failure.Error())}
@@ -153,7 +129,7 @@ func (w *Window) AnswerNextDialog(answer DialogAnswer) {
 
 // onDialog has a goroutine of its own, so it may call the browser.
 func (w *Window) onDialog(dialog playwright.Dialog) {
-	if w.flooded(&w.dialogs, maxDialogs, "browser dialogs") {
+	if w.dialogsFlooded() {
 		return
 	}
 	answer := DialogAnswer{Accept: dialog.Type() == "alert" || dialog.Type() == "beforeunload"}

@@ -99,7 +99,7 @@ func (w *Window) navigate(ctx context.Context, what string, move func(playwright
 		if w.isLeaving() { // no call would reach the page again
 			w.end(failure)
 		}
-		return failure
+		return w.stopLoading(ctx, failure)
 	}
 	if mentions(err, "interrupted by another navigation") { // its script redirected it
 		err = nil
@@ -138,6 +138,28 @@ func (w *Window) tooSlow(what string, limit time.Duration) error {
 		failure.Message += "; " + open[0].Message
 	}
 	w.Journal().Add(journal.Entry{Evidence: flows.Evidence{Kind: flows.EvidenceFinding, Level: LoadCheck, Message: failure.Message}})
+	return failure
+}
+
+// stopLimit is how long a page that did not load gets to show that it still runs.
+const stopLimit = 2 * time.Second
+
+// stopLoading gives up on a page that did not load, so that taking its picture
+// does not wait for it again. If the page cannot even be stopped, the window ends.
+func (w *Window) stopLoading(ctx context.Context, failure error) error {
+	if w.Err() != nil {
+		return failure
+	}
+	bounded, cancel := context.WithTimeout(ctx, stopLimit)
+	defer cancel()
+	err := w.Do(bounded, func(page playwright.Page) error {
+		_, err := page.Evaluate("window.stop()")
+		return err
+	})
+	if isDeadline(err) && ctx.Err() == nil {
+		failure = verdict.Failf("%v; %v", failure, w.whyStuck(stopLimit))
+		w.end(failure)
+	}
 	return failure
 }
 
@@ -207,7 +229,7 @@ func (w *Window) awaitNavigation(ctx context.Context) error {
 		return page.WaitForLoadState(playwright.PageWaitForLoadStateOptions{State: playwright.LoadStateDomcontentloaded, Timeout: TimeoutMS(ctx)})
 	})
 	if errors.Is(err, playwright.ErrTimeout) {
-		return w.tooSlow(w.short(w.URL()), w.options.NavigationTimeout)
+		return w.stopLoading(ctx, w.tooSlow(w.short(w.URL()), w.options.NavigationTimeout))
 	}
 	return ignoreTabClosed(unjudged(err, "wait for the page"))
 }

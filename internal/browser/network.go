@@ -46,6 +46,9 @@ func (w *Window) navigatingTab(request playwright.Request) *tab {
 }
 
 func (w *Window) onRequest(request playwright.Request) {
+	for name, value := range request.Headers() {
+		w.options.Redactor.LearnHeader(name, value)
+	}
 	e := journal.Entry{Navigation: isTopNavigation(request), Handle: request, Expected: w.isForeseen(request)}
 	e.Method, e.URL, e.Level = request.Method(), w.keep(request.URL()), request.ResourceType()
 	e.Message = e.Method + " " + w.short(request.URL()) + " got no answer"
@@ -79,6 +82,9 @@ func (w *Window) tracked(request playwright.Request, forget bool) (journal.Reque
 
 func (w *Window) onResponse(response playwright.Response) {
 	request, status, headers := response.Request(), response.Status(), response.Headers()
+	for name, value := range headers {
+		w.options.Redactor.LearnHeader(name, value)
+	}
 	if record, ok := w.tracked(request, false); ok {
 		record.Answer(func(e *journal.Entry) {
 			e.Status = status
@@ -119,6 +125,9 @@ func (w *Window) onRequestFailed(request playwright.Request) {
 	blocked, cause := w.proxyRecord(request.URL())
 	if cause != nil && strings.Contains(reason, "SOCKS") { // the page is told no more than that
 		reason = cause.Error()
+	}
+	if reason == "net::ERR_UNSAFE_REDIRECT" {
+		blocked = netpolicy.BlockedScheme("and its redirect leads to another scheme")
 	}
 	var entry journal.Entry
 	if record, ok := w.tracked(request, true); ok {
@@ -181,7 +190,8 @@ func (w *Window) proxyRecord(url string) (*netpolicy.Blocked, error) {
 
 // onBlock records a refusal at once, since the page may never report it.
 func (w *Window) onBlock(blocked *netpolicy.Blocked) {
-	if w.Err() == nil {
+	// If it is the page that asks for one of the browser's services, its request is reported.
+	if w.Err() == nil && !isBrowserService(blocked.Host) {
 		w.Journal().Add(journal.Entry{Evidence: flows.Evidence{Kind: flows.EvidenceBlocked, Message: blocked.Error()}, PageURL: w.URL()})
 	}
 }
@@ -211,6 +221,9 @@ func (w *Window) onWebSocket(socket playwright.WebSocket) {
 
 // onNavigated notes a commit. What the old document still waited for may never report an end.
 func (w *Window) onNavigated(frame playwright.Frame) {
+	if w.options.Policy != nil && isLocalURL(frame.URL()) { // browsers refuse this themselves
+		w.end(verdict.Errorf("%v", netpolicy.BlockedScheme("and the page went to "+w.keep(frame.URL()))))
+	}
 	if frame.ParentFrame() != nil {
 		return
 	}

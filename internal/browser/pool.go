@@ -4,6 +4,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -47,7 +48,32 @@ var pool = struct {
 type process struct {
 	playwright.Browser
 	driver *playwright.Playwright
+	launch Launch
 	gone   atomic.Bool
+
+	// The rest is for a remote browser.
+	farm       *farm
+	farFromApp bool // it cannot reach this machine's loopback
+	contexts   atomic.Int32
+}
+
+// NewContext makes a browser context, unless this browser cannot serve it as asked.
+func (p *process) NewContext(options playwright.BrowserNewContextOptions) (playwright.BrowserContext, error) {
+	if err := cmp.Or(p.confineContext(&options), p.checkReach(options.BaseURL)); err != nil {
+		return nil, err
+	}
+	if p.farm == nil {
+		return p.Browser.NewContext(options)
+	}
+	p.contexts.Add(1)
+	p.farm.took(p)
+	made, err := p.Browser.NewContext(options)
+	if err != nil {
+		p.contexts.Add(-1)
+		return nil, err
+	}
+	made.Once("close", func() { p.contexts.Add(-1) })
+	return made, nil
 }
 
 // Warm starts the driver and the browser unless they are running.
@@ -58,6 +84,12 @@ func Warm(ctx context.Context, launch Launch) error {
 
 // acquire gives a running browser. A start that ctx abandons goes on for the next caller.
 func acquire(ctx context.Context, launch Launch) (*process, error) {
+	if err := checkConfinable(launch); err != nil {
+		return nil, err
+	}
+	if launch.Endpoints != "" {
+		return acquireRemote(ctx, launch)
+	}
 	select {
 	case pool.turn <- struct{}{}:
 	case <-ctx.Done():
@@ -71,7 +103,7 @@ func acquire(ctx context.Context, launch Launch) (*process, error) {
 		defer func() { <-pool.turn }()
 		wasRunning := pool.driver != nil
 		p, err := start(launch)
-		if err != nil && wasRunning && isDisconnection(err) {
+		if err != nil && wasRunning && isDead(pool.driver) {
 			stopDriver()
 			p, err = start(launch)
 		}
@@ -80,7 +112,7 @@ func acquire(ctx context.Context, launch Launch) (*process, error) {
 }
 
 func start(launch Launch) (*process, error) {
-	options := install.Options{NoDownload: launch.NoDownload, Headed: launch.Headed, Log: os.Stderr}
+	options := launch.installOptions()
 	found, err := install.FindBrowser(launch.Kind, launch.Path, options)
 	if err != nil {
 		return nil, err
@@ -90,8 +122,8 @@ func start(launch Launch) (*process, error) {
 			return nil, err
 		}
 	}
-	p := &process{driver: pool.driver}
-	kind := map[string]playwright.BrowserType{"chromium": p.driver.Chromium, "firefox": p.driver.Firefox, "webkit": p.driver.WebKit}[launch.Kind]
+	p := &process{driver: pool.driver, launch: launch}
+	kind := browserType(p.driver, launch.Kind)
 	launchWith := func(sandbox bool) (playwright.Browser, error) {
 		return within(startLimit, func() (playwright.Browser, error) { return kind.Launch(launchOptions(launch, found, sandbox)) })
 	}
@@ -108,6 +140,51 @@ func start(launch Launch) (*process, error) {
 	p.OnDisconnected(func(playwright.Browser) { p.gone.Store(true) })
 	pool.browsers[launch] = p
 	return p, nil
+}
+
+func (l Launch) installOptions() install.Options {
+	return install.Options{NoDownload: l.NoDownload, Headed: l.Headed, Log: os.Stderr}
+}
+
+func browserType(driver *playwright.Playwright, kind string) playwright.BrowserType {
+	return map[string]playwright.BrowserType{"chromium": driver.Chromium, "firefox": driver.Firefox, "webkit": driver.WebKit}[kind]
+}
+
+// runningDriver gives the driver, starting it if need be.
+func runningDriver(launch Launch) (driver *playwright.Playwright, err error) {
+	pool.turn <- struct{}{}
+	defer func() { <-pool.turn }()
+	if pool.driver == nil {
+		pool.driver, err = startDriver(launch.installOptions())
+	}
+	return pool.driver, err
+}
+
+// isDead asks the driver for something that needs no browser. A browser that
+// dies as it starts gives the same errors as a dead driver, whose restart would
+// take the other browsers with it.
+func isDead(driver *playwright.Playwright) bool {
+	_, err := within(connectLimit, func() (struct{}, error) {
+		probe, err := driver.Request.NewContext()
+		if err == nil {
+			err = probe.Dispose()
+		}
+		return struct{}{}, err
+	})
+	return err != nil
+}
+
+// dropIfDead has the next caller start another driver if this one is dead, and says whether it was.
+func dropIfDead(driver *playwright.Playwright) bool {
+	if !isDead(driver) {
+		return false
+	}
+	pool.turn <- struct{}{}
+	defer func() { <-pool.turn }()
+	if pool.driver == driver {
+		stopDriver()
+	}
+	return true
 }
 
 func startDriver(options install.Options) (*playwright.Playwright, error) {
@@ -144,10 +221,11 @@ func launchOptions(launch Launch, found install.Browser, sandbox bool) playwrigh
 		options.Channel = &found.Channel
 	}
 	if launch.Kind == "chromium" {
-		// Neither QUIC nor WebRTC may go round a context's proxy.
-		options.Args = []string{"--disable-quic", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp", "--webrtc-ip-handling-policy=disable_non_proxied_udp"}
 		// Only the last list of features counts, so this repeats Playwright's own.
 		options.Args = append(options.Args, "--enable-features=CDPScreenshotNewSurface,WebMCP")
+	}
+	if launch.Confined {
+		confine(launch.Kind, &options)
 	}
 	return options
 }
@@ -180,6 +258,7 @@ func stopDriver() {
 	}
 	pool.driver = nil
 	clear(pool.browsers)
+	farms.Clear()
 	if _, err := within(closeLimit, func() (struct{}, error) { return struct{}{}, driver.Stop() }); isDeadline(err) {
 		if stuck, err := os.FindProcess(driver.Pid()); err == nil {
 			_ = stuck.Kill() // it may have gone meanwhile

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/verifyflow/verifyflow/flows"
@@ -17,7 +18,6 @@ import (
 	"github.com/verifyflow/verifyflow/internal/checks"
 	"github.com/verifyflow/verifyflow/internal/graph"
 	"github.com/verifyflow/verifyflow/internal/journal"
-	"github.com/verifyflow/verifyflow/internal/report"
 	"github.com/verifyflow/verifyflow/internal/stepdef"
 	"github.com/verifyflow/verifyflow/internal/verdict"
 	"github.com/verifyflow/verifyflow/steps"
@@ -37,20 +37,22 @@ type Execution struct {
 	hooked   bool         // the Before hook has had its turn
 	session  bool
 	handover *handover // of a setup flow that passed
+
+	downloads atomic.Bool // one of the steps last given expects a download
 }
 
 // OpenSession starts an execution that needs no assertion to pass. The caller
 // must Close it, and may Finish it first and Add the outcome to the run.
 func (r *Run) OpenSession(ctx context.Context, job Job) (*Execution, error) {
-	x, err := r.open(ctx, job, 0)
-	if err == nil {
-		x.session = true
-	}
-	return x, err
+	return r.prepare(ctx, &Execution{run: r, job: job, session: true}, 0)
 }
 
 func (r *Run) open(ctx context.Context, job Job, attempt int) (*Execution, error) {
-	e := r.engine
+	return r.prepare(ctx, &Execution{run: r, job: job}, attempt)
+}
+
+func (r *Run) prepare(ctx context.Context, x *Execution, attempt int) (*Execution, error) {
+	e, job := r.engine, x.job
 	start, err := r.startingState(ctx, job)
 	if err != nil {
 		return nil, err
@@ -62,11 +64,11 @@ func (r *Run) open(ctx context.Context, job Job, attempt int) (*Execution, error
 	if err != nil {
 		return nil, err
 	}
-	x := &Execution{run: r, job: job, result: r.head(job)}
+	x.result = r.head(job)
 	if x.instance, err = started.Instance(); err != nil {
 		return nil, err
 	}
-	folder := path.Join("flows", report.FolderName(job.Suite, job.Name))
+	folder := path.Join("flows", e.folderName(job))
 	if attempt > 0 {
 		folder += "/retry-" + strconv.Itoa(attempt)
 	}
@@ -87,13 +89,11 @@ func (x *Execution) newState(start *handover) *stepdef.State {
 			BaselineDir: c.BaselineDir, Update: c.Update, RedactTyped: c.RedactTyped,
 		},
 	}
-	for _, secret := range start.secrets {
-		state.Redactor.Add(secret)
-	}
+	start.teach(state.Redactor)
 	options := browser.Options{
 		Launch: e.launch(x.job.Browser), Journal: journal.New(x.result.Started), Redactor: state.Redactor, BaseURL: x.instance.URL,
 		Profile:     browser.Profile{Viewport: *cmp.Or(x.job.Flow.Viewport, &c.Viewport), Locale: c.Locale, Timezone: c.Timezone, Storage: start.storage},
-		Downloads:   !e.Untrusted || slices.ContainsFunc(x.job.Flow.Nodes, func(n graph.Node) bool { return n.Step.Action == "expect_download" }),
+		Downloads:   true,
 		StepTimeout: c.StepTimeout, NavigationTimeout: c.NavigationTimeout, Settle: c.Settle,
 		OnWide: state.Checks.OnWide, Explain: x.explainPanic,
 	}
@@ -101,6 +101,9 @@ func (x *Execution) newState(start *handover) *stepdef.State {
 		options.Policy = e.network.WithOrigin(x.instance.URL)
 	}
 	x.evidence.configure(&options)
+	if e.Untrusted {
+		x.restrictDownloads(&options)
+	}
 	x.result.Viewport = options.Profile.Viewport.String()
 	state.Window = browser.NewWindow(options)
 	state.Checks.Window = state.Window
@@ -124,6 +127,7 @@ func (x *Execution) explainPanic(e *journal.Entry, headers map[string]string) {
 // their outcomes, which are not redacted yet.
 func (x *Execution) Steps(ctx context.Context, nodes []graph.Node) []flows.StepResult {
 	x.nodes = append(x.nodes, nodes...)
+	x.downloads.Store(expectsDownload(nodes))
 	for _, node := range nodes {
 		x.State.Foresee(node.Bound)
 		x.State.Checks.Ask(node.Step.Checks)
@@ -151,6 +155,7 @@ func (x *Execution) Steps(ctx context.Context, nodes []graph.Node) []flows.StepR
 			listen(x.job, result)
 		}
 	}
+	x.State.Window.LearnCookies(ctx)
 	return slices.Clone(x.result.Steps[first:])
 }
 
@@ -159,6 +164,9 @@ func (x *Execution) step(ctx context.Context, node graph.Node, turn stepdef.Turn
 	began := time.Now()
 	err := x.State.Execute(ctx, node.Bound, turn)
 	x.conclude(ctx, result, began, err)
+	if err != nil { // its message may quote one
+		x.State.Window.LearnCookies(ctx)
+	}
 	x.evidence.endStep(ctx, result, err)
 }
 

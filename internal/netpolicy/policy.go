@@ -48,6 +48,11 @@ func (b *Blocked) Error() string {
 	return "the network policy blocked " + what + ": " + b.Reason + "; " + b.Remedy
 }
 
+// BlockedScheme is the refusal of a URL that is neither http nor https. detail ends its reason.
+func BlockedScheme(detail string) *Blocked {
+	return &Blocked{Reason: "only http and https can be opened, " + detail, Remedy: noRemedy}
+}
+
 // Parse makes a policy of entries as [ParseHosts] reads them. An entry with no
 // port allows every port, and *.domain does not cover the domain itself.
 func Parse(entries []string) (*Policy, error) {
@@ -74,7 +79,7 @@ func (p *Policy) WithOrigin(appURL string) *Policy {
 func (p *Policy) CheckURL(rawURL string) error {
 	scheme, e, err := parseURL(rawURL)
 	if scheme != "" && scheme != "http" && scheme != "https" {
-		return &Blocked{Reason: "only http and https can be opened, not " + scheme + ":", Remedy: noRemedy}
+		return BlockedScheme("not " + scheme + ":")
 	}
 	if err != nil {
 		return fmt.Errorf("invalid URL: %w", err)

@@ -26,6 +26,7 @@ type Redactor struct {
 
 	mu      sync.RWMutex
 	secrets []*known // only appended to
+	learned int      // how many of them came from a page
 }
 
 // New makes a redactor that knows no secrets yet.

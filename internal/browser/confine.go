@@ -1,0 +1,78 @@
+package browser
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mxschmitt/playwright-go"
+)
+
+// checkConfinable refuses a set-up in which traffic is not known to keep to a context's proxy.
+func checkConfinable(launch Launch) error {
+	const remedy = "; use a local Chromium or Firefox, or, outside mcp, unset allowed-hosts"
+	switch {
+	case !launch.Confined:
+	case launch.Endpoints != "":
+		return errors.New("the network policy cannot be enforced on a browser-endpoint, whose start we do not control" + remedy)
+	case launch.Kind != "chromium" && launch.Kind != "firefox":
+		return fmt.Errorf("the network policy cannot be enforced in %s, where WebRTC cannot be kept to a proxy%s", launch.Kind, remedy)
+	}
+	return nil
+}
+
+// confine closes the ways round a context's proxy: QUIC, WebRTC, the browser's
+// own name look-ups, and the exception that browsers make for loopback.
+func confine(kind string, options *playwright.BrowserTypeLaunchOptions) {
+	if kind == "chromium" {
+		options.Args = append(options.Args,
+			"--disable-quic",
+			"--force-webrtc-ip-handling-policy=disable_non_proxied_udp", // the headless shell's spelling
+			"--webrtc-ip-handling-policy=disable_non_proxied_udp",
+			"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+		)
+		return
+	}
+	options.FirefoxUserPrefs = map[string]any{
+		"network.proxy.allow_hijacking_localhost": true,
+		"network.proxy.failover_direct":           false,
+		"network.proxy.socks_remote_dns":          true,
+		"network.proxy.socks5_remote_dns":         true,
+		"network.dns.disablePrefetch":             true,
+		"network.http.http3.enable":               false,
+		"network.webtransport.enabled":            false,
+		"media.peerconnection.enabled":            false,
+	}
+}
+
+// confineContext readies a context's proxy settings for this browser.
+func (p *process) confineContext(options *playwright.BrowserNewContextOptions) error {
+	switch {
+	case options.Proxy == nil:
+	case !p.launch.Confined:
+		return errors.New("the browser was not started for a network policy")
+	case p.launch.Kind == "firefox": // Chromium's spelling of "loopback too"; Firefox has a preference
+		options.Proxy = &playwright.Proxy{Server: options.Proxy.Server}
+	}
+	return nil
+}
+
+// browserServices are hosts that a browser calls by itself, for autofill, updates and the like.
+var browserServices = []string{
+	"content-autofill.googleapis.com", "passwordsleakcheck-pa.googleapis.com", "optimizationguide-pa.googleapis.com",
+	"safebrowsing.googleapis.com", "update.googleapis.com", "clientservices.googleapis.com", "accounts.google.com",
+	"android.clients.google.com", "clients2.google.com", "www.google.com", "services.mozilla.com", "detectportal.firefox.com",
+}
+
+func isBrowserService(host string) bool {
+	return slices.ContainsFunc(browserServices, func(service string) bool { return host == service || strings.HasSuffix(host, "."+service) })
+}
+
+// localSchemes show the machine's files or the browser's own pages.
+var localSchemes = []string{"file", "filesystem", "chrome", "devtools", "view-source", "resource"}
+
+func isLocalURL(url string) bool {
+	scheme, _, _ := strings.Cut(url, ":")
+	return slices.Contains(localSchemes, scheme)
+}
