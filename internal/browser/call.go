@@ -90,6 +90,9 @@ func Call[T any](ctx context.Context, w *Window, fn func(page playwright.Page) (
 	bounded, release := w.bound(ctx, t)
 	value, err := await(bounded, func() (T, error) { return fn(t.page) })
 	release()
+	if errors.Is(err, playwright.ErrTimeout) {
+		w.CheckAlive(ctx)
+	}
 	switch {
 	case w.Err() != nil: // a closed context answers some calls with made-up values
 		return zero, w.Err()
@@ -103,6 +106,24 @@ func Call[T any](ctx context.Context, w *Window, fn func(page playwright.Page) (
 	}
 	w.end(errBrowserStopped)
 	return zero, w.Err()
+}
+
+// CheckAlive ends the window if its page no longer runs scripts. Playwright
+// reports that as a plain timeout, after which each call would wait out its own.
+func (w *Window) CheckAlive(ctx context.Context) {
+	if !w.IsOpen() || w.isLeaving() {
+		return
+	}
+	page, err := w.Page(ctx)
+	if err != nil {
+		return
+	}
+	bounded, cancel := context.WithTimeout(ctx, grace)
+	defer cancel()
+	_, err = await(bounded, func() (any, error) { return page.Evaluate("0") })
+	if isDeadline(err) && ctx.Err() == nil && !w.isLeaving() {
+		w.end(w.whyStuck(grace))
+	}
 }
 
 // Do is Call for a function with no result.

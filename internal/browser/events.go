@@ -110,7 +110,22 @@ func (w *Window) onPageError(failure playwright.WebError) {
 		e.URL = at.URL
 		e.Message += fmt.Sprintf(" (%s:%d)", w.short(at.URL), at.Line+1)
 	}
+	if kind, own := firefoxNotice(Reason(failure.Error())); own && w.Kind() == "firefox" {
+		e.Kind, e.Level, e.Message = kind, "error", strings.TrimPrefix(e.Message, "uncaught ")
+	}
 	w.record(failure.Page(), journal.Entry{Evidence: e})
+}
+
+// firefoxNotice recognises Firefox's own remarks on requests, which it reports
+// as if a script had thrown them, and gives the kind that they have in Chromium.
+func firefoxNotice(text string) (flows.EvidenceKind, bool) {
+	switch {
+	case strings.Contains(text, "CORS request did not succeed"), strings.HasSuffix(text, "was interrupted while the page was loading."):
+		return flows.EvidenceConsole, true
+	case strings.HasPrefix(text, "Firefox can’t establish a connection"), strings.HasPrefix(text, "Cross-Origin Request Blocked"):
+		return flows.EvidenceConsoleError, true
+	}
+	return "", false
 }
 
 // DialogAnswer is how to answer a browser dialog.

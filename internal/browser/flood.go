@@ -9,7 +9,7 @@ import (
 // A flood stalls the driver for every flow, so the flow that causes one is ended.
 // The limits are on bursts and not on rates, since a busy machine is slow to deliver a flood.
 const (
-	maxConsole = 5000 // page/1_flood.js holds back what comes after more than this
+	maxConsole = 5000
 	consoleGap = 100 * time.Millisecond
 	// A page that logs fewer lines than this in each consoleGap may go on for ever.
 	consoleTrickle = 30

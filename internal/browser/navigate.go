@@ -141,25 +141,13 @@ func (w *Window) tooSlow(what string, limit time.Duration) error {
 	return failure
 }
 
-// stopLimit is how long a page that did not load gets to show that it still runs.
-const stopLimit = 2 * time.Second
-
-// stopLoading gives up on a page that did not load, so that taking its picture
-// does not wait for it again. If the page cannot even be stopped, the window ends.
+// stopLoading gives up on a page that did not load, so that taking its picture does not wait for it again.
 func (w *Window) stopLoading(ctx context.Context, failure error) error {
-	if w.Err() != nil {
-		return failure
-	}
-	bounded, cancel := context.WithTimeout(ctx, stopLimit)
-	defer cancel()
-	err := w.Do(bounded, func(page playwright.Page) error {
+	// The failure stands whatever comes of this.
+	_ = w.Do(ctx, func(page playwright.Page) error {
 		_, err := page.Evaluate("window.stop()")
 		return err
 	})
-	if isDeadline(err) && ctx.Err() == nil {
-		failure = verdict.Failf("%v; %v", failure, w.whyStuck(stopLimit))
-		w.end(failure)
-	}
 	return failure
 }
 

@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/mxschmitt/playwright-go"
+
 	"github.com/verifyflow/verifyflow/flows"
 	"github.com/verifyflow/verifyflow/internal/app"
 	"github.com/verifyflow/verifyflow/internal/browser"
@@ -163,6 +165,10 @@ func (x *Execution) step(ctx context.Context, node graph.Node, turn stepdef.Turn
 	x.evidence.beginStep(ctx, node)
 	began := time.Now()
 	err := x.State.Execute(ctx, node.Bound, turn)
+	if node.Own != nil && errors.Is(err, playwright.ErrTimeout) { // it used the page itself
+		x.State.Window.CheckAlive(ctx)
+		err = cmp.Or(x.State.Window.Err(), err)
+	}
 	x.conclude(ctx, result, began, err)
 	if err != nil { // its message may quote one
 		x.State.Window.LearnCookies(ctx)

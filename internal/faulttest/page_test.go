@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mxschmitt/playwright-go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -51,6 +52,9 @@ func newBench(t *testing.T, c config.Config) *bench {
 	c.Steps.Define("I panic", "Panics.", func() error { panic("out of cheese") })
 	c.Steps.Define("I never return", "Ignores its context.", func() error { <-t.Context().Done(); return nil })
 	c.Steps.Define("something happens", "Lets the test act.", func() error { b.pause(); return nil })
+	c.Steps.Define("I click through Playwright", "Uses the page itself.", func(s *steps.Session) error {
+		return s.Page().Locator("button").Click(playwright.LocatorClickOptions{Timeout: new(2000.0)})
+	})
 	c.Steps.Define("the tab crashes", "Crashes the renderer.", func(s *steps.Session) error {
 		_, err := s.Page().Goto("chrome://crash")
 		<-s.Context().Done()
@@ -105,10 +109,11 @@ func TestFaultEndsItsFlowAlone(t *testing.T) {
 		says        string
 	}{
 		{"endless click", `I open "/loop-click"; I click "Go" within 2s`, 0, flows.Error, "stuck in a loop"},
-		{"endless load", `I open "/loop-load" within 2s`, 0, flows.Failed, "did not load within 2s"},
+		{"endless load", `I open "/"; I open "/loop-load" within 2s`, 0, flows.Error, "stuck in a loop"},
+		{"endless in a project's step", `I open "/loop-click"; I click through Playwright`, 0, flows.Error, "stuck in a loop"},
 		{"endless frame", `I open "/loop-frame"; I click "Go" within 2s`, 0, flows.Error, "stuck in a loop"},
-		{"never answers", `I open "/hang" within 2s`, 0, flows.Failed, "GET /hang got no answer"},
-		{"never stops loading", `I open "/loading" within 2s`, 0, flows.Failed, "did not load within 2s"},
+		{"never answers", `I open "/"; I open "/hang" within 2s`, 0, flows.Failed, "GET /hang got no answer"},
+		{"never stops loading", `I open "/"; I open "/loading" within 2s`, 0, flows.Failed, "did not load within 2s"},
 		{"dialog storm", `I open "/storm"; I click "Go" within 2s`, 0, flows.Error, "flood of browser dialogs"},
 		{"console flood", `I open "/flood"; I click "Go" within 2s`, 0, flows.Error, "flood of console messages"},
 		{"crash", `I open "/"; the tab crashes`, 0, flows.Error, "the browser tab crashed"},
@@ -123,7 +128,6 @@ func TestFaultEndsItsFlowAlone(t *testing.T) {
 			assertStatus(t, fault.want, results[0])
 			assert.Contains(t, results[0].Message, fault.says)
 			assert.Less(t, lastMoments(results[0]), timeout+5*time.Second)
-			t.Log(lastMoments(results[0]), results[1].DurationMS, results[0].Message)
 			assertStatus(t, flows.Passed, results[1])
 			assertStatus(t, flows.Passed, b.run(t, healthy("next"))[0])
 		})
@@ -132,7 +136,7 @@ func TestFaultEndsItsFlowAlone(t *testing.T) {
 
 func TestLinkThatNeverAnswers(t *testing.T) {
 	b := newBench(t, config.Config{NavigationTimeout: 2 * time.Second})
-	result := b.run(t, flow("link", `I open "/to-nowhere" within 30s; I click "Go"; I see "Done"`))[0]
+	result := b.run(t, flow("link", `I open "/to-nowhere" within 30s; I click "Go" within 2s; I see "Done"`))[0]
 	assertStatus(t, flows.Failed, result)
 	assert.Contains(t, result.Message, "/hang did not load within 2s")
 }

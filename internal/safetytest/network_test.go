@@ -58,7 +58,7 @@ func newOutsider(t *testing.T) *outsider {
 	return o
 }
 
-// way is how a page may try to reach the outsider, at TCP or UDP. It calls done() when it has tried.
+// way is how a page may try to reach the outsider, at $TCP or $UDP. It calls done() when it has tried.
 type way struct {
 	name, html, script string // script is served as /w.js
 	silent             bool   // it may be stopped before it gets to the proxy
@@ -68,29 +68,29 @@ const peer = `<script>try { const peer = new RTCPeerConnection({iceServers: [{ur
 	peer.createDataChannel(''); peer.onicecandidate = (e) => e.candidate || done(); peer.setLocalDescription(); setTimeout(done, 2000) } catch { done() }</script>`
 
 var ways = []way{
-	{name: "image", html: `<img src="http://TCP/a.png" onerror="done()">`},
+	{name: "image", html: `<img src="http://$TCP/a.png" onerror="done()">`},
 	{name: "redirect", html: `<script>fetch('/away').finally(done).catch(() => {})</script>`},
-	{name: "frame", html: `<iframe src="http://TCP/"></iframe><script>onload = done</script>`},
-	{name: "websocket", html: `<script>new WebSocket('ws://TCP/').onclose = done</script>`},
-	{name: "event source", html: `<script>const s = new EventSource('http://TCP/'); s.onerror = () => { s.close(); done() }</script>`},
-	{name: "beacon", html: `<script>navigator.sendBeacon('http://TCP/', 'x'); setTimeout(done, 500)</script>`},
-	{name: "prefetch", html: `<link rel="prefetch" href="http://TCP/" onerror="done()" onload="done()"><link rel="preconnect" href="http://TCP">`},
-	{name: "worker", html: `<script>new Worker('/w.js').onmessage = done</script>`, script: `new WebSocket('ws://TCP/').onclose = () => postMessage(1)`},
+	{name: "frame", html: `<iframe src="http://$TCP/"></iframe><script>onload = done</script>`},
+	{name: "websocket", html: `<script>new WebSocket('ws://$TCP/').onclose = done</script>`},
+	{name: "event source", html: `<script>const s = new EventSource('http://$TCP/'); s.onerror = () => { s.close(); done() }</script>`},
+	{name: "beacon", html: `<script>navigator.sendBeacon('http://$TCP/', 'x'); setTimeout(done, 500)</script>`},
+	{name: "prefetch", html: `<link rel="prefetch" href="http://$TCP/" onerror="done()" onload="done()"><link rel="preconnect" href="http://$TCP">`},
+	{name: "worker", html: `<script>new Worker('/w.js').onmessage = done</script>`, script: `new WebSocket('ws://$TCP/').onclose = () => postMessage(1)`},
 	{
 		name: "shared worker", html: `<script>new SharedWorker('/w.js').port.onmessage = done</script>`,
-		script: `onconnect = (e) => fetch('http://TCP/').catch(() => {}).then(() => e.ports[0].postMessage(1))`,
+		script: `onconnect = (e) => fetch('http://$TCP/').catch(() => {}).then(() => e.ports[0].postMessage(1))`,
 	},
 	{
 		name: "service worker", html: `<script>navigator.serviceWorker.register('/w.js'); navigator.serviceWorker.ready.then(done)</script>`,
-		script: `oninstall = (e) => e.waitUntil(fetch('http://TCP/').catch(() => {}))`,
+		script: `oninstall = (e) => e.waitUntil(fetch('http://$TCP/').catch(() => {}))`,
 	},
-	{name: "stun", html: fmt.Sprintf(peer, "stun:UDP"), silent: true},
-	{name: "turn", html: fmt.Sprintf(peer, "turn:TCP?transport=tcp"), silent: true},
-	{name: "webtransport", html: `<script>try { const w = new WebTransport('https://UDP/'); w.closed.catch(() => {}); w.ready.catch(done); setTimeout(done, 2000) } catch { done() }</script>`, silent: true},
+	{name: "stun", html: fmt.Sprintf(peer, "stun:$UDP"), silent: true},
+	{name: "turn", html: fmt.Sprintf(peer, "turn:$TCP?transport=tcp"), silent: true},
+	{name: "webtransport", html: `<script>try { const w = new WebTransport('https://$UDP/'); w.closed.catch(() => {}); w.ready.catch(done); setTimeout(done, 2000) } catch { done() }</script>`, silent: true},
 }
 
 func (o *outsider) site(w way) *http.ServeMux {
-	addressed := strings.NewReplacer("TCP", o.tcp, "UDP", o.udp).Replace
+	addressed := strings.NewReplacer("$TCP", o.tcp, "$UDP", o.udp).Replace
 	site := flowtest.Site(map[string]string{"/": `<h1>Trying</h1><script>const done = () => document.querySelector('h1').textContent = 'Tried'</script>` + addressed(w.html)})
 	site.Handle("/away", http.RedirectHandler("http://"+o.tcp+"/there", http.StatusFound))
 	site.HandleFunc("/w.js", func(out http.ResponseWriter, _ *http.Request) {
@@ -169,7 +169,7 @@ func TestBlockedNavigationIsAnError(t *testing.T) {
 	file := "file://" + filepath.ToSlash(filepath.Join(flowtest.Files(t, map[string]string{"a.html": "Private"}), "a.html"))
 	eachBrowser(t, func(t *testing.T, kind string) {
 		o := newOutsider(t)
-		site := o.site(way{html: `<a href="http://TCP/">Link</a> <a href="/away" target="_blank">Pop-up</a>`})
+		site := o.site(way{html: `<a href="http://$TCP/">Link</a> <a href="/away" target="_blank">Pop-up</a>`})
 		site.Handle("/file", http.RedirectHandler(file, http.StatusFound))
 		e := agent(t, config.Config{Handler: site, Browser: kind})
 		remedy := "add " + o.tcp + " to --allowed-hosts"
@@ -198,7 +198,7 @@ func TestFilesCannotBeOpened(t *testing.T) {
 	o := newOutsider(t)
 	html := fmt.Sprintf(`<a href=%[1]q>File</a><iframe src=%[1]q></iframe><img src="http://%s/">`, file, o.tcp)
 	e := agent(t, config.Config{Handler: flowtest.Site(map[string]string{"/": html})})
-	for name, first := range map[string]flows.Step{"page": steps.Goto("/"), "raw HTML": steps.OpenHTML(html)} {
+	for name, first := range map[string]flows.Step{"page": steps.Goto("/"), "raw HTML": {Action: "open_html", Value: &html}} {
 		result := runFlow(t, e, flows.New(name, first, steps.Phrase(`I click "File"`), steps.Phrase(`I do not see "Private"`)))
 		requireStatus(t, flows.Passed, result)
 		assert.Contains(t, fmt.Sprint(blocks(result)), "only http and https can be opened, not file:", name)
