@@ -124,3 +124,24 @@ func unwrapToolResult(answer []byte) ToolResult {
 
 // RevisionTool is the page tool by which an app may state its revision, as text or in a field named "revision".
 const RevisionTool = "verifyflow_revision"
+
+// ToolRevision asks the page's [RevisionTool], and gives "" if it has none that answers.
+func (w *Window) ToolRevision(ctx context.Context) string {
+	tools, _ := w.PageTools(ctx) // with none, the page states no revision
+	if !slices.ContainsFunc(tools, func(tool PageTool) bool { return tool.Name == RevisionTool }) {
+		return ""
+	}
+	result, err := w.CallPageTool(ctx, RevisionTool, nil)
+	if err != nil || result.IsError || result.Text == "null" {
+		return ""
+	}
+	var stated struct{ Revision json.RawMessage }
+	if json.Unmarshal([]byte(result.Text), &stated) != nil {
+		return strings.TrimSpace(result.Text)
+	}
+	var name string
+	if json.Unmarshal(stated.Revision, &name) != nil {
+		return string(stated.Revision) // a number, or nothing
+	}
+	return name
+}

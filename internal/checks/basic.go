@@ -40,7 +40,7 @@ func init() {
 	}, &Check{
 		Name: overflowCheck, Rank: 15, Basic: true,
 		Help:    "No page of the flow could be scrolled sideways. A finding names the guilty element.",
-		Inspect: inspectOverflow,
+		Inspect: inspectOverflow, InEveryTab: true,
 	})
 }
 

@@ -30,6 +30,8 @@ type Check struct {
 	Fault func(journal.Entry) bool // nil picks all
 	// Inspect looks at the page as it is. A verdict.Skip from it skips the check.
 	Inspect func(context.Context, Subject) ([]Finding, error)
+	// InEveryTab has Inspect look at each open tab, not only the current one.
+	InEveryTab bool
 }
 
 // Subject is what a check inspects.
@@ -37,10 +39,16 @@ type Subject struct {
 	Window *browser.Window
 	Policy flows.CheckPolicy
 	Rule   flows.CheckRule // the policy's rule for this check
+	// Warn reports what is neither a pass nor a fault.
+	Warn func(string)
+
+	measured map[string]bool // the metrics that some page of the flow has had
 }
 
 // Finding is a fault that an inspection saw.
 type Finding struct {
+	Key        string // the same for each sighting of one fault; the page's URL and Message when ""
+	URL        string // of its page; the current one when ""
 	Message    string
 	Detail     string
 	Screenshot []byte // a PNG, or none

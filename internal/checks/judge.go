@@ -17,16 +17,23 @@ import (
 // inspectLimit bounds one inspection, which may sweep many widths or run many rules.
 const inspectLimit = 30 * time.Second
 
+// glanceLimit bounds the measurements between two steps.
+const glanceLimit = 5 * time.Second
+
 // Judge applies a policy to one flow. Use it from the flow's goroutine.
 type Judge struct {
 	Policy flows.CheckPolicy // from Merge
 	Window *browser.Window
 	// Save stores a finding's screenshot, and gives its path in the run.
 	Save func(name string, png []byte) string
+	// Warn adds a warning to the flow's result. It may be nil.
+	Warn func(string)
 
 	named    []string         // by steps, which enforces them
 	unjudged map[string]error // why an inspection could not be done
 	seen     map[string]bool  // findings, and pages measured for overflow
+	measured map[string]bool  // as in Subject
+	glanced  int              // the window's count of documents at the last BeforeAction
 }
 
 // Outcome is a check's result, with the Seqs of the entries that it objects to.
@@ -74,8 +81,44 @@ func (j *Judge) OnWide(ctx context.Context, excess int) {
 	if excess <= *j.Policy.OverflowTolerance || j.isDropped(overflowCheck) || !j.first(page) {
 		return
 	}
-	check := all[slices.IndexFunc(all, func(c *Check) bool { return c.Name == overflowCheck })]
-	_ = j.inspect(ctx, check, "") // kept in j.unjudged
+	_ = j.inspectTab(ctx, named(overflowCheck), "") // kept in j.unjudged
+}
+
+// BeforeAction measures what would be lost if the coming action left the page.
+// Overflow that would only be a warning gets one look for each document.
+func (j *Judge) BeforeAction(ctx context.Context) {
+	if !j.Window.HasPage() || j.Window.IsLeaving() {
+		return
+	}
+	ctx = browser.WithPatience(ctx, glanceLimit)
+	documents := j.Window.Documents()
+	if j.isEnforced(overflowCheck) || documents != j.glanced && !j.Window.HasRested() && !j.isDropped(overflowCheck) {
+		j.glanceAtWidth(ctx)
+	}
+	if j.glanced = documents; j.isEnforced(budgetCheck) {
+		_ = j.inspectTab(ctx, &Check{Name: budgetCheck, Inspect: inspectVitals}, "") // kept in j.unjudged
+	}
+}
+
+// glanceAtWidth costs one small call unless the page is too wide.
+func (j *Judge) glanceAtWidth(ctx context.Context) {
+	excess, err := j.Window.ExcessWidth(ctx)
+	if err == nil && excess > *j.Policy.OverflowTolerance {
+		excess, err = j.Window.SteadyExcessWidth(ctx) // it may be on its way to another layout
+	}
+	if err != nil {
+		j.skip(named(overflowCheck), verdict.Errorf("%s could not be judged: %v", overflowCheck, err))
+		return
+	}
+	j.OnWide(ctx, excess)
+}
+
+func named(name string) *Check {
+	return all[slices.IndexFunc(all, func(c *Check) bool { return c.Name == name })]
+}
+
+func (j *Judge) isEnforced(name string) bool {
+	return slices.Contains(j.Policy.Enforce, name) || slices.Contains(j.named, name)
 }
 
 func (j *Judge) first(key string) bool {
@@ -100,7 +143,8 @@ func (j *Judge) Finish(ctx context.Context) []Outcome {
 			continue
 		}
 		switch {
-		case check.Name == overflowCheck && j.Window.HasRested() && j.Window.HasPage(): // measured as it came to rest
+		case check.Name == overflowCheck && !byPolicy && !byStep && j.Window.HasPage() && j.Window.TabCount() == 1:
+			j.glanceAtWidth(ctx)
 		case check.Basic || byPolicy:
 			_ = j.inspect(ctx, check, "") // kept in j.unjudged
 		case j.first("inspected " + check.Name):
@@ -124,21 +168,31 @@ func (j *Judge) inspect(ctx context.Context, check *Check, stepID string) error 
 		return nil
 	}
 	j.first("inspected " + check.Name)
-	if !j.Window.HasPage() {
+	switch {
+	case !j.Window.HasPage():
 		j.skip(check, verdict.Skipf("there was no page to look at"))
 		return nil
+	case check.InEveryTab:
+		return j.Window.EachTab(func() error { return j.inspectTab(ctx, check, stepID) })
 	}
+	return j.inspectTab(ctx, check, stepID)
+}
+
+func (j *Judge) inspectTab(ctx context.Context, check *Check, stepID string) error {
 	ctx = browser.WithPatience(ctx, max(browser.PatienceOf(ctx).Left(), inspectLimit))
-	findings, err := check.Inspect(ctx, Subject{Window: j.Window, Policy: j.Policy, Rule: ruleFor(j.Policy, check.Name)})
+	if j.measured == nil {
+		j.measured = map[string]bool{}
+	}
+	findings, err := check.Inspect(ctx, Subject{Window: j.Window, Policy: j.Policy, Rule: ruleFor(j.Policy, check.Name), Warn: j.warn, measured: j.measured})
 	if err != nil {
 		if verdict.StatusOf(err) == flows.Failed {
 			err = verdict.Errorf("%s could not be judged: %v", check.Name, err)
 		}
 		j.skip(check, err)
 	}
-	url := j.Window.URL()
 	for _, finding := range findings {
-		if !j.first(check.Name + url + finding.Message) {
+		url := cmp.Or(finding.URL, j.Window.URL())
+		if !j.first(check.Name + cmp.Or(finding.Key, url+finding.Message)) {
 			continue
 		}
 		e := flows.Evidence{Kind: flows.EvidenceFinding, Level: check.Name, StepID: stepID, URL: url, Message: finding.Message, Detail: finding.Detail}
@@ -150,9 +204,15 @@ func (j *Judge) inspect(ctx context.Context, check *Check, stepID string) error 
 	return err
 }
 
+func (j *Judge) warn(warning string) {
+	if j.Warn != nil {
+		j.Warn(warning)
+	}
+}
+
 // Faults lists what the named check objects to so far, and says whether history is missing.
 func (j *Judge) Faults(name string) (faults []journal.Entry, lost bool) {
-	check := all[slices.IndexFunc(all, func(c *Check) bool { return c.Name == name })]
+	check := named(name)
 	excused := excuser(j.Policy, ruleFor(j.Policy, name))
 	kinds := append(slices.Clone(check.Kinds), flows.EvidenceFinding)
 	for _, e := range j.Window.Journal().Since(0, kinds...) {
@@ -169,7 +229,7 @@ func (j *Judge) Faults(name string) (faults []journal.Entry, lost bool) {
 
 func (j *Judge) judge(check *Check) Outcome {
 	o := Outcome{CheckResult: flows.CheckResult{Name: check.Name, Status: flows.Passed, Severity: flows.SeverityWarning}}
-	if o.Enforced = slices.Contains(j.Policy.Enforce, check.Name) || slices.Contains(j.named, check.Name); o.Enforced {
+	if o.Enforced = j.isEnforced(check.Name); o.Enforced {
 		o.Severity = flows.SeverityError
 	}
 	rule := ruleFor(j.Policy, check.Name)

@@ -55,7 +55,14 @@ func normalizeRule(rule *flows.CheckRule) (err error) {
 	if rule.Weight < 0 || rule.Weight > 1000 {
 		return fmt.Errorf("the weight of %s is %d; give one from 1 to 1000", rule.Name, rule.Weight)
 	}
-	return checkIgnores(rule.Ignore)
+	return cmp.Or(checkAxeOptions(*rule), checkBudget(*rule), checkIgnores(rule.Ignore), checkScope(*rule))
+}
+
+func checkScope(rule flows.CheckRule) error {
+	if slices.ContainsFunc(rule.Only, func(pattern string) bool { return strings.TrimSpace(pattern) == "" }) {
+		return fmt.Errorf("%s is kept to an empty URL pattern, which no page matches; give one such as /admin/**", rule.Name)
+	}
+	return nil
 }
 
 func checkIgnores(patterns []string) error {
@@ -103,6 +110,7 @@ func ruleFor(p flows.CheckPolicy, name string) flows.CheckRule {
 			folded.Weight = cmp.Or(rule.Weight, folded.Weight)
 			folded.Ignore = slices.Concat(folded.Ignore, rule.Ignore)
 			folded.Only = slices.Concat(folded.Only, rule.Only)
+			folded.Axe, folded.Budget = foldAxeOptions(folded.Axe, rule.Axe), foldBudget(folded.Budget, rule.Budget)
 		}
 	}
 	return folded

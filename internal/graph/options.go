@@ -66,9 +66,29 @@ var options = map[string]func(f *flows.Flow, value string) error{
 		policyOf(f).OverflowTolerance = &pixels
 		return err
 	},
-	"severity":   ruleOption(func(r *flows.CheckRule, v string) error { r.Severity = flows.Severity(v); return nil }),
-	"weight":     ruleOption(func(r *flows.CheckRule, v string) (err error) { r.Weight, err = number(v); return err }),
-	"check-only": ruleOption(func(r *flows.CheckRule, v string) error { r.Only = []string{v}; return nil }),
+	"severity":     ruleOption(func(r *flows.CheckRule, v string) error { r.Severity = flows.Severity(v); return nil }),
+	"weight":       ruleOption(func(r *flows.CheckRule, v string) (err error) { r.Weight, err = number(v); return err }),
+	"check-only":   ruleOption(func(r *flows.CheckRule, v string) error { r.Only = []string{v}; return nil }),
+	"check-ignore": ruleOption(func(r *flows.CheckRule, v string) error { r.Ignore = []string{v}; return nil }),
+	"budget": func(f *flows.Flow, v string) error {
+		budget, err := checks.ParseBudget(v)
+		if err == nil {
+			policyOf(f).Rules = append(policyOf(f).Rules, flows.CheckRule{Name: "performance_budget", Budget: &budget})
+		}
+		return err
+	},
+	"axe-tags":    axeOption(func(v string) flows.AxeOptions { return flows.AxeOptions{Tags: strings.Split(v, ",")} }),
+	"axe-rules":   axeOption(func(v string) flows.AxeOptions { return flows.AxeOptions{Rules: strings.Split(v, ",")} }),
+	"axe-skip":    axeOption(func(v string) flows.AxeOptions { return flows.AxeOptions{Skip: strings.Split(v, ",")} }),
+	"axe-include": axeOption(func(v string) flows.AxeOptions { return flows.AxeOptions{Include: []string{v}} }),
+	"axe-exclude": axeOption(func(v string) flows.AxeOptions { return flows.AxeOptions{Exclude: []string{v}} }),
+}
+
+func axeOption(read func(string) flows.AxeOptions) func(*flows.Flow, string) error {
+	return func(f *flows.Flow, text string) error {
+		policyOf(f).Rules = append(policyOf(f).Rules, flows.CheckRule{Name: "accessible", Axe: new(read(text))})
+		return nil
+	}
 }
 
 // ruleOption makes a tag of the form @option:check=value.
@@ -185,5 +205,6 @@ func (f *Flow) checkOptions() error {
 	}
 	var err error
 	*f.Checks, err = checks.Normalize(*f.Checks)
+	checks.EnforceBudget(f.Checks)
 	return err
 }
