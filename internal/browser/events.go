@@ -120,9 +120,11 @@ func (w *Window) onPageError(failure playwright.WebError) {
 // as if a script had thrown them, and gives the kind that they have in Chromium.
 func firefoxNotice(text string) (flows.EvidenceKind, bool) {
 	switch {
-	case strings.Contains(text, "CORS request did not succeed"), strings.HasSuffix(text, "was interrupted while the page was loading."):
+	case strings.Contains(text, "CORS request did not succeed"), strings.HasSuffix(text, "was interrupted while the page was loading."),
+		strings.Contains(text, "“default-src chrome:”"): // of its own error page
 		return flows.EvidenceConsole, true
-	case strings.HasPrefix(text, "Firefox can’t establish a connection"), strings.HasPrefix(text, "Cross-Origin Request Blocked"):
+	case strings.HasPrefix(text, "Firefox can’t establish a connection"), strings.HasPrefix(text, "Cross-Origin Request Blocked"),
+		strings.HasPrefix(text, "Content-Security-Policy: "):
 		return flows.EvidenceConsoleError, true
 	}
 	return "", false
