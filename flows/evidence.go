@@ -54,4 +54,5 @@ const (
 	EvidenceVideo      EvidenceKind = "video"
 	EvidenceChapters   EvidenceKind = "chapters" // WebVTT, with a cue for each step
 	EvidenceFlow       EvidenceKind = "flow"     // the flow as it ran
+	EvidenceSettings   EvidenceKind = "settings" // those of the run
 )

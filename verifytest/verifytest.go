@@ -74,11 +74,30 @@ func New(t *testing.T, config Config) *Suite {
 
 // Features runs the .feature and .json files in paths, which are files or
 // folders: a subtest for each file, and in that one for each scenario or example
-// row. It returns when they have ended. If any file has a fault, it reports all
-// faults and runs nothing.
+// row. Tickets among them are verified, as by [Suite.Tickets]. It returns when they
+// have ended. If any file has a fault, it reports all faults and runs nothing.
 func (s *Suite) Features(paths ...string) {
 	s.t.Helper()
-	jobs := s.selected(s.engine.Load(paths...))
+	s.files(paths, s.selected(s.engine.Load(paths...)))
+}
+
+// Tickets verifies the tickets in paths, which are .json files or folders, so
+// that a fixed bug stays fixed. Each is a subtest, as with Features, and passes
+// only when its verdict is fixed. Other flows in paths are not run.
+func (s *Suite) Tickets(paths ...string) {
+	s.t.Helper()
+	plan, err := s.engine.Load(paths...)
+	if err == nil && len(plan.Tickets) == 0 {
+		s.t.Fatalf(`there is no ticket in %q; a ticket is a .json flow with "acceptance_criteria"`, paths)
+	}
+	for _, g := range plan.Flows {
+		g.Support = plan.Tickets[g] == nil
+	}
+	s.files(paths, s.selected(plan, err))
+}
+
+// files runs jobs as subtests, below one for each file.
+func (s *Suite) files(paths []string, jobs []engine.Job) {
 	files := gotest.ByFile(jobs, paths, &s.names)
 	for _, file := range files {
 		s.name(file.Jobs, s.t.Name()+"/"+file.Name, &gotest.Names{})

@@ -3,12 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -71,21 +71,31 @@ func runJobs(command *cobra.Command, e *engine.Engine, options engine.RunOptions
 		}
 	}
 	verbose, _ := command.Flags().GetBool("verbose") // false for a command without it
+	shown := newProgress(out, len(jobs))
 	options.Out = e.Config.Out
+	if shown.columns != nil {
+		options.OnStep = shown.step
+	}
 	run := e.NewRun(options)
-	var printing sync.Mutex
 	run.Each(ctx, jobs, func(_ engine.Job, do func() flows.FlowResult) {
 		result := do()
-		printing.Lock()
-		defer printing.Unlock()
-		fmt.Fprint(out, describeFlow(result, run.Dir(), verbose))
+		shown.flow(result, describeFlow(result, run.Dir(), verbose)+report.CIAnnotations(result))
 	})
 	result, err := run.End()
-	fmt.Fprintln(out, report.Summary(result))
-	if err == nil {
-		fmt.Fprintln(out, "report:", filepath.Join(run.Dir(), report.HTMLFile))
-	}
+	shown.end()
+	printSummary(out, result, filepath.Join(run.Dir(), report.HTMLFile), err)
 	return result, err
+}
+
+// printSummary names the report unless unstored says that it could not be written.
+func printSummary(out io.Writer, result flows.Result, page string, unstored error) {
+	for _, warning := range result.Warnings {
+		fmt.Fprintln(out, "warning:", report.Clean(warning))
+	}
+	fmt.Fprintln(out, report.Summary(result))
+	if unstored == nil {
+		fmt.Fprintln(out, "report:", page)
+	}
 }
 
 // describeFlow says next to nothing of a pass.
@@ -94,8 +104,8 @@ func describeFlow(result flows.FlowResult, dir string, verbose bool) string {
 	if verbose && result.Status != flows.Skipped {
 		lines = append(lines, report.Steps(result))
 	}
-	if result.Status != flows.Passed && result.Status != flows.Skipped {
-		lines = append(lines, report.Failure(result, dir))
+	if text := report.Outcome(result, dir); text != "" {
+		lines = append(lines, text)
 	}
 	for _, warning := range report.Warnings(result) {
 		lines = append(lines, "    warning: "+warning)
@@ -103,7 +113,7 @@ func describeFlow(result flows.FlowResult, dir string, verbose bool) string {
 	if len(lines) == 0 && !verbose {
 		return ""
 	}
-	heading := strings.ToUpper(string(result.Status)) + " " + report.Clean(result.Name)
+	heading := strings.ToUpper(report.Label(result)) + " " + report.Clean(result.Name)
 	return strings.Join(append([]string{heading}, lines...), "\n") + "\n\n"
 }
 
@@ -115,25 +125,33 @@ func exitFor(result flows.Result, err error) error {
 	case err != nil:
 		fmt.Fprintln(os.Stderr, err)
 		return exitNotPassed
-	case result.Status == flows.Passed:
-		return nil
 	case result.Status == flows.Skipped:
 		return exitNothingRan
+	case result.Interrupted || slices.ContainsFunc(result.Flows, notPassed):
+		return exitNotPassed
 	}
-	return exitNotPassed
+	return nil
+}
+
+func notPassed(flow flows.FlowResult) bool {
+	return !report.Passed(flow) && flow.Status != flows.Skipped
 }
 
 // rerun is the command that runs one job alone, with the settings that bear on it.
 func rerun(command *cobra.Command, job engine.Job) string {
+	return shell.Join(append(rerunWords(command, job), fmt.Sprintf("%s:%d", job.Flow.Source.File, max(job.Flow.Source.Line, 1)))...)
+}
+
+func rerunWords(command *cobra.Command, job engine.Job) []string {
 	given := givenSettings(command)
 	if _, ok := given["browser"]; ok {
 		given["browser"] = job.Browser
 	}
 	words := []string{"verifyflow", command.Name()}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if !slices.Contains([]string{"out", "tags", "shard", "workers", "fail-fast"}, name) {
+		if !slices.Contains([]string{"browser-endpoint", "out", "tags", "shard", "workers", "fail-fast"}, name) {
 			words = append(words, "--"+name+"="+given[name])
 		}
 	}
-	return shell.Join(append(words, fmt.Sprintf("%s:%d", job.Flow.Source.File, max(job.Flow.Source.Line, 1)))...)
+	return words
 }

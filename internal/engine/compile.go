@@ -12,6 +12,7 @@ import (
 	"github.com/verifyflow/verifyflow/internal/load"
 	"github.com/verifyflow/verifyflow/internal/redact"
 	"github.com/verifyflow/verifyflow/internal/stepdef"
+	"github.com/verifyflow/verifyflow/internal/ticket"
 	"github.com/verifyflow/verifyflow/internal/urlpattern"
 )
 
@@ -22,6 +23,8 @@ const agentSteps = 500
 type Plan struct {
 	Vocabulary *stepdef.Vocabulary
 	Flows      []*graph.Flow
+	// Tickets holds the ticket of each flow that is one.
+	Tickets map[*graph.Flow]*ticket.Ticket
 }
 
 // Load reads and compiles the flows in files and folders. The error is a diag.List of all faults.
@@ -29,10 +32,7 @@ func (e *Engine) Load(paths ...string) (*Plan, error) {
 	library := load.Library(paths, e.Config.Features)
 	known, _ := e.registry.Vocabulary(definitions(library)) // its faults are reported below
 	set, readErr := load.Paths(paths, known.Knows)
-	for _, ticket := range set.Tickets {
-		set.Flows = append(set.Flows, ticketFlow(ticket))
-	}
-	plan, err := e.compile(set.Flows, library, graph.Compiler{})
+	plan, err := e.compileTickets(set.Flows, set.Tickets, library)
 	for _, g := range plan.Flows {
 		g.Support = g.Support || set.Unselected[g.Source]
 	}
@@ -40,13 +40,6 @@ func (e *Engine) Load(paths ...string) (*Plan, error) {
 	problems.Add(flows.Position{}, readErr)
 	problems.Add(flows.Position{}, err)
 	return plan, e.masked(problems.Err())
-}
-
-// ticketFlow is a ticket run as a plain flow.
-func ticketFlow(ticket flows.Ticket) flows.Flow {
-	flow := ticket.Flow
-	flow.Steps = slices.Concat(ticket.Preconditions, flow.Steps)
-	return flow
 }
 
 // Compile compiles flows, which may use the steps and setups of the project's features.

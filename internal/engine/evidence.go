@@ -10,6 +10,7 @@ import (
 	"github.com/verifyflow/verifyflow/internal/checks"
 	"github.com/verifyflow/verifyflow/internal/graph"
 	"github.com/verifyflow/verifyflow/internal/journal"
+	"github.com/verifyflow/verifyflow/internal/ticket"
 )
 
 // listedPerKind bounds the result's own list of evidence. The logs have the rest.
@@ -49,6 +50,9 @@ func (r *recorder) assemble(outcomes []checks.Outcome) {
 		}
 	}
 	linkSteps(result, suspects)
+	if result.Ticket != nil {
+		ticket.LinkEvidence(result)
+	}
 }
 
 // suspectedSteps maps the id of each action that may be behind a failed step to those steps.
@@ -130,6 +134,9 @@ func (r *recorder) writeLogs(entries []journal.Entry) {
 	var flow bytes.Buffer
 	writeJSON(&flow, redactor.Flow(ran.Canonical()), "  ")
 	r.attach(flows.Evidence{Kind: flows.EvidenceFlow}, "flow.json", flow.Bytes())
+	if r.x.run.hasSettings {
+		r.list(flows.Evidence{Kind: flows.EvidenceSettings, Path: settingsFile})
+	}
 }
 
 func writeJSON(to *bytes.Buffer, value any, indent string) {

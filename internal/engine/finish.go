@@ -41,6 +41,10 @@ func (x *Execution) Finish(ctx context.Context) flows.FlowResult {
 	x.evidence.endFlow(ctx)
 	x.runAfterHook(ctx)
 	x.judge(outcomes)
+	x.result.DurationMS = time.Since(x.result.Started).Milliseconds()
+	x.run.judgeTicket(x.job, &x.result, x.evidence.retried)
+	x.evidence.keep(ctx)
+	x.evidence.prove()
 	x.evidence.assemble(outcomes)
 
 	for _, request := range w.Outlasted() {
@@ -48,7 +52,6 @@ func (x *Execution) Finish(ctx context.Context) flows.FlowResult {
 	}
 	x.result.Warnings = x.State.Warnings()
 	x.result.Policy, x.result.SettleMS = x.policyUsed(), c.Settle.Milliseconds()
-	x.result.DurationMS = time.Since(x.result.Started).Milliseconds()
 	x.State.Redactor.FlowResult(&x.result)
 	return x.result
 }
@@ -147,6 +150,7 @@ func (r *Run) unrun(job Job, status flows.Status, why string) flows.FlowResult {
 		state.Foresee(node.Bound)
 		result.Steps = append(result.Steps, describe(node))
 	}
+	r.judgeTicket(job, &result, false)
 	state.Redactor.FlowResult(&result)
 	return result
 }

@@ -1,12 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -15,6 +16,19 @@ import (
 	"github.com/verifyflow/verifyflow/internal/graph"
 )
 
+// keeping is the value of the video, trace or screenshots setting.
+type keeping string
+
+const (
+	keepNever     keeping = "off"
+	keepAlways    keeping = "on"
+	keepOnFailure keeping = "on-failure"
+)
+
+func (k keeping) keeps(status flows.Status) bool {
+	return k == keepAlways || k == keepOnFailure && status != flows.Passed
+}
+
 // recorder takes and stores one execution's evidence. A file that cannot be
 // taken or written is a warning, and never hides the verdict.
 type recorder struct {
@@ -22,88 +36,160 @@ type recorder struct {
 	root   string // the run's folder
 	folder string // the flow's, below that
 
+	screenshots, video, trace keeping
+	retried                   bool // an earlier try of the flow did not pass
+
 	mu    sync.Mutex // steps attach files from their own goroutines
 	files []flows.Evidence
 	names map[string]int
 
-	pictured bool // the present run of failures has its screenshot
+	camera
+	film *film         // nil with no video
+	tape *browser.Tape // nil with no trace or HAR
+	// taped is what browser contexts that have been replaced left behind.
+	taped []browser.Recorded
 }
 
 func newRecorder(x *Execution, root, folder string) *recorder {
-	return &recorder{x: x, root: root, folder: folder, names: map[string]int{}}
+	c, options := x.run.engine.Config, x.run.options
+	unset := keepNever
+	if options.Kind == "ticket" || options.Kind == "session" || x.job.Ticket != nil {
+		unset = keepAlways
+	}
+	r := &recorder{
+		x: x, root: root, folder: folder, names: map[string]int{},
+		screenshots: cmp.Or(keeping(c.Screenshots), unset), video: cmp.Or(keeping(c.Video), unset), trace: cmp.Or(keeping(c.Trace), unset),
+	}
+	if options.NoTrace {
+		r.trace = keepNever
+	}
+	return r
 }
 
-// save writes a file in the flow's folder under a name of its own, and gives its path in the run, or "".
-func (r *recorder) save(name string, data []byte) string {
+// configure has the window record what the settings ask for.
+func (r *recorder) configure(options *browser.Options) {
+	if r.video != keepNever {
+		r.film = newFilm(r.x.result.Started)
+	}
+	r.configureTape(options)
+}
+
+func (r *recorder) beginStep(ctx context.Context, node graph.Node) {
+	r.beforeStep(ctx, node)
+	r.film.beginStep(ctx, r.x.State.Window, node)
+	r.groupTrace(ctx, fmt.Sprintf("%d. %s", len(r.x.result.Steps)+1, describe(node).Text))
+}
+
+func (r *recorder) endStep(ctx context.Context, step *flows.StepResult, err error) {
+	r.film.endStep(r.x.State.Window, step, err)
+	r.afterStep(ctx, step)
+}
+
+// endFlow takes the last pictures, while the page is as it was judged.
+func (r *recorder) endFlow(ctx context.Context) {
+	r.groupTrace(ctx, "the end of the flow")
+	r.lastPictures(ctx)
+}
+
+// keep stores the recordings that the flow's final status calls for, and drops the others.
+func (r *recorder) keep(ctx context.Context) {
+	defer r.discard()
+	r.dropUnwantedPictures()
+	r.keepTape(ctx)
+	r.keepVideo(ctx)
+}
+
+// discard drops what is not in the run's folder. It is safe from any goroutine, and more than once.
+func (r *recorder) discard() {
+	if r.tape != nil {
+		r.tape.Discard()
+	}
+	if r.film != nil {
+		r.film.recording.Discard()
+	}
+}
+
+// lingering gives a context that outlasts ctx by grace, so that a flow whose time is up still leaves evidence.
+func lingering(ctx context.Context, grace, limit time.Duration) (context.Context, context.CancelFunc) {
+	longer, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit)
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
+	return longer, func() {
+		stop()
+		cancel()
+	}
+}
+
+func (r *recorder) warn(format string, args ...any) { r.x.State.Warn(fmt.Sprintf(format, args...)) }
+
+// file is where a path of the run lies on disk.
+func (r *recorder) file(inRun string) string { return filepath.Join(r.root, filepath.FromSlash(inRun)) }
+
+// store writes a file in the flow's folder under a name of its own, and gives its path in the run, or "".
+func (r *recorder) store(name string, write func(io.Writer) error) string {
 	r.mu.Lock()
 	if r.names[name]++; r.names[name] > 1 {
 		name = fmt.Sprintf("%s_%d%s", name[:len(name)-len(path.Ext(name))], r.names[name], path.Ext(name))
 	}
 	r.mu.Unlock()
-	file := filepath.Join(r.root, filepath.FromSlash(r.folder), name)
-	err := os.MkdirAll(filepath.Dir(file), 0o755)
-	if err == nil {
-		err = os.WriteFile(file, data, 0o644)
-	}
-	if err != nil {
-		r.x.State.Warn(fmt.Sprintf("evidence could not be stored: %v", err))
+	inRun := path.Join(r.folder, name)
+	if err := writeNew(r.file(inRun), write); err != nil {
+		r.warn("evidence could not be stored: %v", err)
 		return ""
 	}
-	return path.Join(r.folder, name)
+	return inRun
 }
+
+func (r *recorder) save(name string, data []byte) string { return r.store(name, writing(data)) }
 
 // attach is save for a file that the result lists.
 func (r *recorder) attach(e flows.Evidence, name string, data []byte) string {
-	if e.Path = r.save(name, data); e.Path != "" {
-		e.AtMS = time.Since(r.x.result.Started).Milliseconds()
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.files = append(r.files, e)
-	}
+	e.Path = r.save(name, data)
+	r.list(e)
 	return e.Path
 }
 
-// configure has the window record what the settings ask for.
-func (r *recorder) configure(*browser.Options) {}
-
-func (r *recorder) beginStep(context.Context, graph.Node) {}
-
-func (r *recorder) endStep(ctx context.Context, step *flows.StepResult, _ error) {
-	number := len(r.x.result.Steps) + 1
-	switch {
-	case step.Status == flows.Passed && !step.Assertion:
-		r.pictured = false
-	case step.Status != flows.Passed && step.Status != flows.Skipped && !r.pictured:
-		r.pictured = true
-		r.screenshot(ctx, step.ID, fmt.Sprintf("%03d_%s.png", number, step.Status))
-	}
-}
-
-// endFlow pictures a flow that only its checks failed.
-func (r *recorder) endFlow(ctx context.Context) {
-	pictured := slices.ContainsFunc(r.files, func(e flows.Evidence) bool { return e.Kind == flows.EvidenceScreenshot })
-	if status := r.x.result.Status; !pictured && (status == flows.Failed || status == flows.Error) && r.x.stepsHeld() {
-		r.screenshot(ctx, "", "end_"+string(status)+".png")
-	}
-}
-
-// interruptedLimit is how long a screenshot may take once the flow's time is up.
-const interruptedLimit = time.Second
-
-func (r *recorder) screenshot(ctx context.Context, stepID, name string) {
-	w := r.x.State.Window
-	if !w.HasPage() {
+// list adds a file to the result, unless it has no path.
+func (r *recorder) list(e flows.Evidence) {
+	if e.Path == "" {
 		return
 	}
-	if ctx.Err() != nil {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), interruptedLimit)
-		defer cancel()
+	e.AtMS = time.Since(r.x.result.Started).Milliseconds()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.files = append(r.files, e)
+}
+
+// writeNew never writes into a file that is there, since an earlier run's record may be linked to it.
+func writeNew(file string, write func(io.Writer) error) error {
+	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
+		return err
 	}
-	picture, err := w.Screenshot(browser.WithPatience(ctx, 10*time.Second), browser.Shot{})
+	_ = os.Remove(file) // creating it says what is wrong
+	out, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
-		r.x.State.Warn(fmt.Sprintf("there is no screenshot: %v", err))
-		return
+		return err
 	}
-	r.attach(flows.Evidence{Kind: flows.EvidenceScreenshot, StepID: stepID}, name, picture)
+	if err = cmp.Or(write(out), out.Close()); err != nil {
+		_ = os.Remove(file) // half a file only takes up room
+	}
+	return err
+}
+
+func writing(data []byte) func(io.Writer) error {
+	return func(to io.Writer) error {
+		_, err := to.Write(data)
+		return err
+	}
+}
+
+func copying(file string) func(io.Writer) error {
+	return func(to io.Writer) error {
+		from, err := os.Open(file)
+		if err != nil {
+			return err
+		}
+		defer from.Close()
+		_, err = io.Copy(to, from)
+		return err
+	}
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/verifyflow/verifyflow/flows"
@@ -67,7 +68,14 @@ func (t *revisionTracker) describe(result *flows.Result) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	result.Revision, result.RevisionSource = t.name, t.source
-	if t.warning != "" {
-		result.Warnings, t.warning = append(result.Warnings, t.warning), ""
+	if t.warning != "" && !slices.Contains(result.Warnings, t.warning) {
+		result.Warnings = append(result.Warnings, t.warning)
 	}
+}
+
+// current is the revision as far as the run knows it yet, or "".
+func (t *revisionTracker) current() string {
+	var head flows.Result
+	t.describe(&head)
+	return head.Revision
 }

@@ -3,9 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -15,14 +13,22 @@ import (
 	"github.com/verifyflow/verifyflow/internal/datadir"
 	"github.com/verifyflow/verifyflow/internal/report"
 	"github.com/verifyflow/verifyflow/internal/sched"
+	"github.com/verifyflow/verifyflow/internal/ticket"
 )
 
 // RunOptions describes a run.
 type RunOptions struct {
 	Kind string // as in flows.Result
 	Name string
-	// Out is the run's folder; a new one under the data folder when "".
+	// Out is the run's folder; a new one under the data folder when "". The data
+	// folder keeps a record either way, except of a test's run with an Out.
 	Out string
+	// Mode is how tickets are judged; ticket.Verify when "".
+	Mode ticket.Mode
+	// NoTrace overrides the trace setting, for pages whose HTML must not reach the disk.
+	NoTrace bool
+	// Report tunes the reports. Its AttachmentBase comes from the settings.
+	Report report.Options
 	// OnStep hears of each step that has ended, from the flows' goroutines.
 	OnStep func(job Job, step flows.StepResult)
 }
@@ -34,14 +40,14 @@ type Run struct {
 	engine  *Engine
 	options RunOptions
 
-	begin    sync.Once
-	begun    atomic.Bool
-	dir      string
-	writer   *report.Writer
-	data     *datadir.Dir
-	record   *datadir.Run
-	storeErr error
-	revision revisionTracker
+	begin       sync.Once
+	begun       atomic.Bool
+	dir         string
+	writer      *report.Writer
+	record      *record // nil if none is kept
+	hasSettings bool
+	storeErr    error
+	revision    revisionTracker
 
 	halted      atomic.Bool // by fail-fast
 	interrupted atomic.Bool
@@ -64,25 +70,12 @@ func (r *Run) Dir() string {
 // Begun says whether the run has a folder yet.
 func (r *Run) Begun() bool { return r.begun.Load() }
 
-// start goes on when nothing can be stored, so that a full disk hides no verdict.
-func (r *Run) start() {
-	c := r.engine.Config
-	if r.dir = r.options.Out; r.dir == "" {
-		r.dir = filepath.Join(c.DataDir, "runs", r.ID)
-		if r.data, r.storeErr = datadir.Open(c.DataDir); r.storeErr == nil {
-			r.record, r.storeErr = r.data.Begin(r.ID)
-		}
-	}
-	head := flows.Result{RunID: r.ID, Kind: r.options.Kind, Name: r.engine.Redactor.String(r.options.Name), Shard: c.Shard}
-	r.writer, _ = report.NewWriter(r.dir, head, report.Options{AttachmentBase: c.AttachmentBase}) // End reports a fault that lasts
-	r.revision.start(r.engine, r.dir)
-	r.begun.Store(true)
-}
-
 // Update changes the run's own fields, such as its summary.
 func (r *Run) Update(change func(*flows.Result)) {
 	r.Dir()
-	r.writer.Update(change)
+	for _, writer := range r.writers() {
+		writer.Update(change)
+	}
 }
 
 // Each schedules jobs by the worker limit, locks and serial flows, and returns
@@ -147,6 +140,7 @@ func (r *Run) attempt(ctx context.Context, job Job, number int) (flows.FlowResul
 		return r.unrun(job, flows.Error, err.Error()), nil
 	}
 	defer x.Close()
+	x.evidence.retried = number > 0
 	limit := cmp.Or(time.Duration(job.Flow.TimeoutMS)*time.Millisecond, r.engine.Config.RunTimeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the flow ran into its time limit of %s", limit))
 	defer cancel()
@@ -157,10 +151,13 @@ func (r *Run) attempt(ctx context.Context, job Job, number int) (flows.FlowResul
 // Add records a job's outcome.
 func (r *Run) Add(job Job, result flows.FlowResult) {
 	r.Dir()
-	if r.engine.Config.FailFast && result.Status != flows.Passed && result.Status != flows.Skipped {
+	if r.engine.Config.FailFast && !report.Passed(result) && result.Status != flows.Skipped {
 		r.halted.Store(true)
 	}
-	r.writer.Add(job.Order, result)
+	r.mirrorFiles(result)
+	for _, writer := range r.writers() {
+		writer.Add(job.Order, result)
+	}
 }
 
 // Fail records that a job could not be run.
@@ -174,19 +171,17 @@ func (r *Run) Checkpoint() error {
 	if !r.Begun() {
 		return nil
 	}
-	r.writer.Update(r.revision.describe)
-	return cmp.Or(r.storeErr, r.writer.Checkpoint(r.interrupted.Load()))
+	r.Update(r.revision.describe)
+	err := r.storeErr
+	for _, writer := range r.writers() {
+		err = cmp.Or(err, writer.Checkpoint(r.interrupted.Load()))
+	}
+	return err
 }
 
 // End writes the reports. The result is whole even when the error says that it could not be stored.
 func (r *Run) End() (flows.Result, error) {
 	r.Update(r.revision.describe)
 	result, err := r.writer.Close(r.interrupted.Load())
-	if r.record == nil {
-		return result, cmp.Or(r.storeErr, err)
-	}
-	r.record.End()
-	c := r.engine.Config
-	keep := datadir.Retention{Count: c.KeepRuns, Age: c.KeepAge, Bytes: int64(c.KeepMB) << 20}
-	return result, errors.Join(err, r.data.Prune(keep, time.Now()))
+	return result, cmp.Or(r.endRecord(), err)
 }

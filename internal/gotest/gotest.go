@@ -91,14 +91,17 @@ func Report(t *testing.T, result flows.FlowResult, dir string) {
 	for _, warning := range report.Warnings(result) {
 		Print(t, "warning: "+warning)
 	}
-	switch result.Status {
-	case flows.Passed:
-	case flows.Skipped:
+	switch {
+	case result.Status == flows.Skipped:
 		Print(t, report.Clean(result.Message))
 		t.SkipNow()
-	default:
+	case !report.Passed(result):
 		Print(t, report.Failure(result, dir))
 		t.Fail()
+		// GitHub obeys a command only at the start of a line, which the test's log would indent.
+		fmt.Print(report.CIAnnotations(result))
+	case result.Ticket != nil && testing.Verbose():
+		Print(t, report.Outcome(result, dir))
 	}
 }
 
@@ -108,7 +111,7 @@ var selections sync.Map
 // SkipIfEmpty has t end as skipped if its filters select nothing. That is known
 // only at its end, since a later call may still select something.
 func SkipIfEmpty(t *testing.T) {
-	const unused = "no flow was given to the suite; call Features or Run"
+	const unused = "no flow was given to the suite; call Features, Tickets or Run"
 	if _, known := selections.LoadOrStore(t, unused); known {
 		return
 	}

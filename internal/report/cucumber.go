@@ -94,7 +94,7 @@ func cucumberScenarioOf(featureID string, f flows.FlowResult) cucumberScenario {
 	}
 	failed := slices.ContainsFunc(scenario.Steps, func(s cucumberStep) bool { return s.Result.Status == flows.Failed })
 	if status := outcome(f); bad(status) && !failed || len(scenario.Steps) == 0 {
-		add(flows.StepResult{Text: "the flow passes", Status: status, Message: joinNonEmpty(": ", label(f), headline(f))})
+		add(flows.StepResult{Text: "the flow passes", Status: status, Message: joinNonEmpty(": ", Label(f), headline(f))})
 	}
 	return scenario
 }

@@ -30,6 +30,17 @@ func Failure(f flows.FlowResult, dir string) string {
 	return Clean(strings.Join(t.lines, "\n"))
 }
 
+// Outcome is [Failure], and for a ticket that is fixed says whether that is proven.
+func Outcome(f flows.FlowResult, dir string) string {
+	if f.Ticket == nil || f.Ticket.Verdict != flows.Fixed {
+		return Failure(f, dir)
+	}
+	t := failureText{flow: f}
+	t.ticket()
+	t.files(dir)
+	return Clean(strings.Join(t.lines, "\n"))
+}
+
 type failureText struct {
 	flow   flows.FlowResult
 	faults []fault  // those not yet told
@@ -128,7 +139,14 @@ func (t *failureText) ticket() {
 	if ticket == nil {
 		return
 	}
-	t.add(1, joinNonEmpty(": ", "ticket "+ticket.ID+" is "+words(ticket.Verdict), ticket.Reason))
+	verdict := "ticket " + ticket.ID + " is " + words(ticket.Verdict)
+	switch before := ticket.Reproduction; {
+	case ticket.Proven && before != nil:
+		verdict += ", and proven: run " + before.RunID + " reproduced it on revision " + before.Revision
+	case ticket.Verdict == flows.Fixed:
+		verdict += ", but unproven"
+	}
+	t.add(1, joinNonEmpty(": ", verdict, clip(ticket.Reason, 8000)))
 	for _, c := range ticket.Criteria {
 		t.add(2, oneLine(joinNonEmpty(": ", c.ID+" "+string(c.Status), cmp.Or(c.Description, c.Message))))
 	}

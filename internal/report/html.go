@@ -103,7 +103,7 @@ func pageDataOf(r run) pageData {
 
 func pageFlowOf(f flows.FlowResult, logs *logReader) pageFlow {
 	p := pageFlow{
-		FlowResult: f, Key: FolderName(f.Suite, f.Name), Outcome: outcome(f), Label: label(f),
+		FlowResult: f, Key: FolderName(f.Suite, f.Name), Outcome: outcome(f), Label: Label(f),
 		Notes: Warnings(f), Screenshot: failureScreenshot(f),
 	}
 	if bad(f.Status) || bad(p.Outcome) {

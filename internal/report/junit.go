@@ -129,7 +129,7 @@ func (r run) junitSuite(s suite) junitSuite {
 		}
 		if element != "" {
 			c.Outcomes = append(c.Outcomes, junitOutcome{
-				XMLName: xml.Name{Local: element}, Type: strings.ReplaceAll(label(*f), " ", "_"),
+				XMLName: xml.Name{Local: element}, Type: strings.ReplaceAll(Label(*f), " ", "_"),
 				Message: clip(headline(*f), 1000), Text: Failure(*f, r.dir),
 			})
 		}

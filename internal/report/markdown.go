@@ -70,7 +70,7 @@ func (m *markdown) fact(name, value string) {
 }
 
 func (m *markdown) flow(f flows.FlowResult) {
-	m.line("\n## %s: %s\n", prose(f.Name), prose(label(f)))
+	m.line("\n## %s: %s\n", prose(f.Name), prose(Label(f)))
 	m.fact("Source", code(cmp.Or(f.Source, f.Suite)))
 	m.fact("Browser", prose(joinNonEmpty(", ", f.Browser, f.Viewport)))
 	if f.Page != nil {
@@ -138,7 +138,7 @@ func (m *markdown) list(rest []*flows.FlowResult, others bool) {
 	}
 	m.line("\n## %s\n\n| Outcome | Flow | Suite | Time |\n|---|---|---|--:|", title)
 	for _, f := range rest[:min(len(rest), markdownListed)] {
-		word := label(*f)
+		word := Label(*f)
 		if f.Flaky {
 			word += " (flaky)"
 		}

@@ -32,6 +32,7 @@ func Merge(out string, dirs []string, o Options) (flows.Result, error) {
 	if err := errors.Join(checkShards(parts), checkRevisions(parts)); err != nil {
 		return flows.Result{}, err
 	}
+	Clear(out)
 	whole := mergedHead(parts)
 	var errs []error
 	taken := map[flowKey]bool{}
@@ -94,6 +95,9 @@ func runFolders(dir, out string) ([]string, error) {
 	err := filepath.WalkDir(dir+string(filepath.Separator), func(folder string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() {
 			return err
+		}
+		if entry.Name() == ".verifyflow" && filepath.Clean(folder) != filepath.Clean(dir) {
+			return fs.SkipDir // it holds the records of the same runs
 		}
 		if _, err := os.Stat(filepath.Join(folder, ResultFile)); err != nil {
 			if errors.Is(err, fs.ErrNotExist) {

@@ -41,6 +41,26 @@ func outcome(f flows.FlowResult) flows.Status {
 	return flows.Error
 }
 
+// Passed says whether a flow counts as a pass: a ticket by its verdict, and any other by its status.
+func Passed(f flows.FlowResult) bool { return outcome(f) == flows.Passed }
+
+// runVerdict folds the verdicts of a ticket that may have run in several browsers.
+func runVerdict(r flows.Result) flows.Verdict {
+	var verdicts []flows.Verdict
+	for _, f := range r.Flows {
+		if f.Ticket != nil && !slices.Contains(verdicts, f.Ticket.Verdict) {
+			verdicts = append(verdicts, f.Ticket.Verdict)
+		}
+	}
+	switch {
+	case slices.Contains(verdicts, flows.StillBroken):
+		return flows.StillBroken
+	case len(verdicts) != 1 || r.Interrupted:
+		return flows.Inconclusive
+	}
+	return cmp.Or(verdicts[0], flows.Inconclusive)
+}
+
 // bad reports whether something ran and did not pass.
 func bad(s flows.Status) bool { return s != flows.Passed && s != flows.Skipped }
 

@@ -51,8 +51,8 @@ func Steps(f flows.FlowResult) string {
 func Summary(r flows.Result) string {
 	counts, flaky := map[string]int{}, 0
 	for _, f := range r.Flows {
-		counts[label(f)]++
-		if f.Flaky && label(f) == "passed" {
+		counts[Label(f)]++
+		if f.Flaky && Label(f) == "passed" {
 			flaky++
 		}
 	}
@@ -74,8 +74,8 @@ func Summary(r flows.Result) string {
 	return s
 }
 
-// label is the word for a flow's outcome: its status, or its ticket's verdict.
-func label(f flows.FlowResult) string {
+// Label is the word for a flow's outcome: its status, or its ticket's verdict.
+func Label(f flows.FlowResult) string {
 	if f.Ticket != nil && outcome(f) != flows.Skipped {
 		return words(f.Ticket.Verdict)
 	}
@@ -86,6 +86,14 @@ var (
 	commandData     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	commandProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
+
+// CIAnnotations is [Annotations] under GitHub Actions, and "" elsewhere.
+func CIAnnotations(f flows.FlowResult) string {
+	if os.Getenv("GITHUB_ACTIONS") != "true" {
+		return ""
+	}
+	return Annotations(f)
+}
 
 // Annotations gives the GitHub Actions commands that mark where a flow did not
 // pass, each ending in a line feed; "" for a flow that passed or was skipped.

@@ -160,7 +160,9 @@ func (w *Writer) snapshot(interrupted bool) flows.Result {
 		r.Flows = append(r.Flows, w.ended[order]...)
 	}
 	r.Interrupted = interrupted
-	r.Status = runStatus(r)
+	if r.Status = runStatus(r); r.Kind == "ticket" {
+		r.Verdict = runVerdict(r)
+	}
 	r.DurationMS = time.Since(r.Started).Milliseconds()
 	return r
 }

@@ -87,7 +87,23 @@ func list(dir string, exclude []string) (root string, names []string, err error)
 		err = l.addFolder(here) // an enclosing repository ignores the app
 	}
 	slices.Sort(l.names)
-	return l.root, slices.Compact(l.names), err
+	return l.root, withoutReports(slices.Compact(l.names), here), err
+}
+
+// withoutReports drops the folders of earlier runs from sorted names. Otherwise
+// each run with a new output folder would give unchanged code a new revision.
+func withoutReports(names []string, here string) []string {
+	var runs []string
+	for _, name := range names {
+		if folder := path.Dir(name); path.Base(name) == "result.json" && !within(here, folder) {
+			if _, ok := slices.BinarySearch(names, folder+"/junit.xml"); ok {
+				runs = append(runs, folder)
+			}
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool {
+		return slices.ContainsFunc(runs, func(folder string) bool { return within(name, folder) })
+	})
 }
 
 func (l *lister) name(path string) (name string, inside bool) {

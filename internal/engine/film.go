@@ -1,0 +1,240 @@
+package engine
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"image"
+	"image/draw"
+	"image/png"
+	"path"
+	"path/filepath"
+	"time"
+
+	"github.com/verifyflow/verifyflow/flows"
+	"github.com/verifyflow/verifyflow/internal/browser"
+	"github.com/verifyflow/verifyflow/internal/graph"
+	"github.com/verifyflow/verifyflow/internal/install"
+	"github.com/verifyflow/verifyflow/internal/stepdef"
+	"github.com/verifyflow/verifyflow/internal/verdict"
+	"github.com/verifyflow/verifyflow/internal/video"
+)
+
+const (
+	// stillBytes bounds the pictures that wait in memory for the video. Failures' are kept beyond it.
+	stillBytes = 64 << 20
+	// How long composing a video may take, and how long once the flow's time is up.
+	renderLimit = 5 * time.Minute
+	renderGrace = 2 * time.Second
+)
+
+// film gathers what a flow's video is made from. A nil film gathers nothing.
+type film struct {
+	started   time.Time
+	missing   error // why there can be no video
+	recording *video.Recording
+	cast      browser.Screencast
+
+	takes map[string]*take // by step id
+	aim   image.Rectangle  // the target of the action under way, before it acts
+	seq   int              // of the journal, when the step began
+	bytes int
+}
+
+// take is a step's scene, with the target of its callout.
+type take struct {
+	video.Scene
+	pointsAt *flows.Target
+}
+
+func newFilm(started time.Time) *film {
+	f := &film{started: started, takes: map[string]*take{}}
+	if _, f.missing = install.FindFFmpeg(); f.missing == nil {
+		f.recording, f.missing = video.NewRecording("")
+	}
+	f.cast.OnFrame = func(jpeg []byte, viewport flows.Viewport) { f.recording.AddFrame(time.Since(started), jpeg, viewport) }
+	return f
+}
+
+func (f *film) rolling() bool { return f != nil && f.missing == nil }
+
+func (f *film) beginStep(ctx context.Context, w *browser.Window, node graph.Node) {
+	if !f.rolling() {
+		return
+	}
+	f.aim, f.seq = image.Rectangle{}, w.Journal().Seq()
+	if !node.Step.Immediately {
+		f.follow(ctx, w)
+	}
+	if node.Kind == stepdef.Action && node.Step.Target != nil {
+		f.aim = boxOf(ctx, w, *node.Step.Target)
+	}
+	w.TakeBox()
+}
+
+// follow keeps the screencast on the current tab. No frame can be shown to be
+// free of a secret, so a flow that has one is filmed by its masked stills alone.
+func (f *film) follow(ctx context.Context, w *browser.Window) {
+	ctx, cancel := context.WithTimeout(ctx, pictureLimit)
+	defer cancel()
+	if w.HasSecrets() {
+		f.cast.Stop(ctx)
+	} else {
+		_ = f.cast.Follow(ctx, w) // the stills will do
+	}
+}
+
+// boxOf is where a target is now, or empty.
+func boxOf(ctx context.Context, w *browser.Window, target flows.Target) image.Rectangle {
+	if !w.HasPage() {
+		return image.Rectangle{}
+	}
+	ctx = browser.WithPatience(ctx, pictureLimit)
+	sight, err := w.Look(ctx, browser.Query{Target: target, Search: browser.Search{Single: true}})
+	if err == nil && sight.Count == 0 && target.Text != "" {
+		sight, _ = w.Look(ctx, browser.Query{Target: target, Search: browser.Search{Partial: true}})
+	}
+	return sight.Element.Rect()
+}
+
+func (f *film) endStep(w *browser.Window, step *flows.StepResult, err error) {
+	if !f.rolling() {
+		return
+	}
+	t := &take{Scene: video.Scene{URL: w.URL(), Start: time.Duration(step.StartMS) * time.Millisecond, End: time.Since(f.started)}}
+	box := w.TakeBox()
+	if failure, ok := errors.AsType[*verdict.Failure](err); ok {
+		box = failure.Box
+	} else if err != nil {
+		box = image.Rectangle{}
+	} else if size := w.Viewport(); !step.Assertion {
+		box = f.aim.Intersect(image.Rect(0, 0, size.Width, size.Height))
+	}
+	t.setBox(box)
+	for _, note := range w.Journal().Since(f.seq, flows.EvidenceAnnotation) {
+		t.Callout = &video.Callout{Message: note.Message, Tone: note.Level}
+		t.pointsAt, _ = note.Handle.(*flows.Target)
+	}
+	f.takes[step.ID] = t
+}
+
+func (t *take) setBox(box image.Rectangle) {
+	if t.Box = nil; !box.Empty() {
+		t.Box = &box
+	}
+}
+
+// addStill ends the scenes of steps that share a picture.
+func (f *film) addStill(ctx context.Context, r *recorder, steps []waitingStep, picture []byte) {
+	if !f.rolling() {
+		return
+	}
+	w := r.x.State.Window
+	f.bytes += len(picture)
+	now := time.Since(f.started)
+	for i, waited := range steps {
+		t := f.takes[waited.step.ID]
+		// All that moved belongs to the first, or the video would show the outcome and then go back.
+		if t.End, t.URL = now, w.URL(); i > 0 {
+			t.Start = now
+		}
+		if f.bytes <= stillBytes || waited.step.Status != flows.Passed {
+			t.Still, t.Viewport = picture, w.Viewport()
+		}
+		if t.pointsAt != nil && ctx.Err() == nil {
+			if t.setBox(boxOf(ctx, w, *t.pointsAt)); t.Box == nil {
+				r.warn("an annotation points at nothing: %s does not match one element of the page itself", t.pointsAt)
+			}
+		}
+	}
+}
+
+// bringIntoView shows a failing element that lies outside the viewport, by cutting its still from the full page.
+func (f *film) bringIntoView(stepID string, fullPage []byte, scroll image.Point) {
+	if !f.rolling() {
+		return
+	}
+	t := f.takes[stepID]
+	if t == nil || t.Box == nil || t.Still == nil {
+		return
+	}
+	view := image.Rect(0, 0, t.Viewport.Width, t.Viewport.Height)
+	if t.Box.Overlaps(view) {
+		return
+	}
+	page, err := png.Decode(bytes.NewReader(fullPage))
+	box := t.Box.Add(scroll)
+	if err != nil || !box.Overlaps(page.Bounds()) {
+		return
+	}
+	corner, room := box.Min.Add(box.Max).Sub(view.Max).Div(2), page.Bounds().Max.Sub(view.Max)
+	corner = image.Pt(max(min(corner.X, room.X), 0), max(min(corner.Y, room.Y), 0))
+	cut := image.NewRGBA(view)
+	draw.Draw(cut, view, page, corner, draw.Src)
+	var still bytes.Buffer
+	if png.Encode(&still, cut) == nil {
+		t.Still = still.Bytes()
+		t.setBox(box.Sub(corner))
+	}
+}
+
+// scenes has one for each of the result's steps, with its texts redacted.
+func (r *recorder) scenes() []video.Scene {
+	redact := r.x.State.Redactor.String
+	var scenes []video.Scene
+	var last video.Scene
+	for _, step := range r.x.result.Steps {
+		scene := video.Scene{URL: last.URL, Start: last.End, End: last.End}
+		if t := r.film.takes[step.ID]; t != nil {
+			scene = t.Scene
+		}
+		scene.StepID, scene.Status, scene.Assertion = step.ID, step.Status, step.Assertion
+		scene.Text, scene.Message, scene.URL = redact(step.Text), redact(step.Message), redact(scene.URL)
+		if note := scene.Callout; note != nil {
+			scene.Callout = &video.Callout{Message: redact(note.Message), Tone: note.Tone}
+		}
+		scenes, last = append(scenes, scene), scene
+	}
+	return scenes
+}
+
+func (r *recorder) keepVideo(ctx context.Context) {
+	result, w, c := &r.x.result, r.x.State.Window, r.x.run.engine.Config
+	if !r.video.keeps(result.Status) || len(result.Steps) == 0 {
+		return
+	}
+	if r.film.missing != nil {
+		r.warn("there is no video: %v", r.film.missing)
+		return
+	}
+	ctx, cancel := lingering(ctx, renderGrace, renderLimit)
+	defer cancel()
+	if w.Err() == nil {
+		r.film.cast.Stop(ctx)
+	}
+	options := video.Options{Dir: r.file(r.folder), Title: result.Name, Language: c.Language, Outcome: string(result.Status), MP4: c.MP4}
+	if t := result.Ticket; t != nil {
+		options.Title, options.Outcome = t.ID+": "+cmp.Or(t.Title, result.Name), string(t.Verdict)
+	}
+	options.Title = r.x.State.Redactor.String(options.Title)
+	frames := r.film.recording
+	if w.HasSecrets() {
+		frames = nil
+	}
+	written, err := video.Render(ctx, frames, r.scenes(), options)
+	if err != nil {
+		r.warn("a video is missing: %v", err)
+	}
+	for _, warning := range written.Warnings {
+		r.warn("%s", warning)
+	}
+	list := func(kind flows.EvidenceKind, file string) {
+		if file != "" {
+			r.list(flows.Evidence{Kind: kind, Path: path.Join(r.folder, filepath.Base(file))})
+		}
+	}
+	list(flows.EvidenceVideo, written.WebM)
+	list(flows.EvidenceVideo, written.MP4)
+	list(flows.EvidenceChapters, written.Chapters)
+}

@@ -1,0 +1,147 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/verifyflow/verifyflow/flows"
+	"github.com/verifyflow/verifyflow/internal/browser"
+	"github.com/verifyflow/verifyflow/internal/graph"
+	"github.com/verifyflow/verifyflow/internal/stepdef"
+)
+
+const (
+	// pictureLimit is how long a screenshot may wait for the page, and pictureGrace
+	// how long it may take once the flow's time is up.
+	pictureLimit = 10 * time.Second
+	pictureGrace = time.Second
+	// A full page is cut to this size, in CSS pixels.
+	fullPageWidth, fullPageHeight = 3840, 8000
+)
+
+// camera decides when the page is pictured. A step's picture is put off until
+// the next step is known: an action shares that of the assertion after it, by
+// when the page has reacted, and no picture delays an assertion that is in a hurry.
+type camera struct {
+	waiting  []waitingStep
+	pictured bool     // the present run of failures has its screenshot
+	failed   string   // the first step of that run
+	broken   bool     // a picture could not be taken, so no more time is spent on steps that passed
+	optional []string // paths of the pictures of steps that passed
+}
+
+type waitingStep struct {
+	number int
+	step   flows.StepResult
+}
+
+func (r *recorder) beforeStep(ctx context.Context, next graph.Node) {
+	looks := next.Kind == stepdef.Assertion || next.Step.Action == "annotate"
+	judged := slices.ContainsFunc(r.waiting, func(w waitingStep) bool { return w.step.Assertion })
+	if !next.Step.Immediately && (judged || !looks) {
+		r.takePictures(ctx)
+	}
+}
+
+func (r *recorder) afterStep(ctx context.Context, step *flows.StepResult) {
+	failed := step.Status == flows.Failed || step.Status == flows.Error
+	if step.Status == flows.Passed && !step.Assertion {
+		r.pictured, r.failed = false, ""
+	}
+	first := failed && !r.pictured
+	if first || !r.broken && (r.screenshots != keepNever || r.film.rolling()) {
+		r.waiting = append(r.waiting, waitingStep{len(r.x.result.Steps) + 1, *step})
+	}
+	if first {
+		r.pictured, r.failed = true, step.ID
+		r.takePictures(ctx)
+	}
+}
+
+// takePictures gives all the steps that wait one picture.
+func (r *recorder) takePictures(ctx context.Context) {
+	waiting := r.waiting
+	if r.waiting = nil; len(waiting) == 0 {
+		return
+	}
+	picture := r.picture(ctx, browser.Shot{})
+	if picture == nil {
+		return
+	}
+	for _, w := range waiting {
+		passed := w.step.Status == flows.Passed
+		if r.screenshots == keepNever && w.step.ID != r.failed {
+			continue
+		}
+		path := r.attach(flows.Evidence{Kind: flows.EvidenceScreenshot, StepID: w.step.ID}, fmt.Sprintf("%03d_%s.png", w.number, w.step.Status), picture)
+		if passed {
+			r.optional = append(r.optional, path)
+		}
+	}
+	r.film.addStill(ctx, r, waiting, picture)
+}
+
+// picture gives a PNG, or nil.
+func (r *recorder) picture(ctx context.Context, shot browser.Shot) []byte {
+	w := r.x.State.Window
+	if !w.HasPage() {
+		return nil
+	}
+	ctx, cancel := lingering(ctx, pictureGrace, time.Hour)
+	defer cancel()
+	shot.Untouched = true
+	picture, err := w.Screenshot(browser.WithPatience(ctx, pictureLimit), shot)
+	if err != nil {
+		r.broken = true
+		r.warn("a screenshot is missing: %v", err)
+	}
+	return picture
+}
+
+func (r *recorder) lastPictures(ctx context.Context) {
+	r.takePictures(ctx)
+	status := r.x.result.Status
+	if status != flows.Failed && status != flows.Error || r.broken {
+		return
+	}
+	if r.x.stepsHeld() { // only its checks failed it
+		if picture := r.picture(ctx, browser.Shot{}); picture != nil {
+			r.attach(flows.Evidence{Kind: flows.EvidenceScreenshot}, "end_"+string(status)+".png", picture)
+		}
+	}
+	if ctx.Err() == nil && r.x.State.Window.HasPage() {
+		r.fullPage(ctx)
+	}
+}
+
+// fullPage comes last, because a page can notice being pictured beyond its viewport.
+func (r *recorder) fullPage(ctx context.Context) {
+	size, scroll, err := r.x.State.Window.Extent(browser.WithPatience(ctx, 0))
+	if err != nil {
+		return // the page has gone, which the flow's status says
+	}
+	evidence := flows.Evidence{Kind: flows.EvidenceFullPage, StepID: r.failed}
+	clip := image.Rect(0, 0, min(size.X, fullPageWidth), min(size.Y, fullPageHeight))
+	if clip.Max != size {
+		evidence.Message = fmt.Sprintf("the first %dx%d of the page's %dx%d pixels", clip.Dx(), clip.Dy(), size.X, size.Y)
+	}
+	if picture := r.picture(ctx, browser.Shot{FullPage: true, Clip: clip}); picture != nil {
+		r.attach(evidence, "full_page.png", picture)
+		r.film.bringIntoView(r.failed, picture, scroll)
+	}
+}
+
+func (r *recorder) dropUnwantedPictures() {
+	if r.screenshots.keeps(r.x.result.Status) {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.files = slices.DeleteFunc(r.files, func(e flows.Evidence) bool {
+		return slices.Contains(r.optional, e.Path) && os.Remove(r.file(e.Path)) == nil
+	})
+}

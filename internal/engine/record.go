@@ -1,0 +1,134 @@
+package engine
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/verifyflow/verifyflow/flows"
+	"github.com/verifyflow/verifyflow/internal/config"
+	"github.com/verifyflow/verifyflow/internal/datadir"
+	"github.com/verifyflow/verifyflow/internal/report"
+)
+
+const settingsFile = "settings.json"
+
+// record is a run's place in the data folder.
+type record struct {
+	data *datadir.Dir
+	run  *datadir.Run
+	// mirror keeps the record's own reports, when the run's folder is elsewhere.
+	mirror *report.Writer
+}
+
+func beginRecord(dataDir, id string) (*record, error) {
+	data, err := datadir.Open(dataDir)
+	if err != nil {
+		return nil, err
+	}
+	run, err := data.Begin(id)
+	if err != nil {
+		return nil, err
+	}
+	return &record{data: data, run: run}, nil
+}
+
+// start goes on when nothing can be stored, so that a full disk hides no verdict.
+func (r *Run) start() {
+	c := r.engine.Config
+	head := flows.Result{RunID: r.ID, Kind: r.options.Kind, Name: r.engine.Redactor.String(r.options.Name), Shard: c.Shard, Started: time.Now()}
+	options := r.options.Report
+	options.AttachmentBase = c.AttachmentBase
+	var err error
+	switch r.dir = r.options.Out; {
+	case r.dir == "":
+		r.dir = filepath.Join(c.DataDir, "runs", r.ID)
+		r.record, r.storeErr = beginRecord(c.DataDir, r.ID)
+	case r.options.Kind == "test": // each test has a new folder, and no proof comes of it
+	default:
+		report.Clear(r.dir)
+		if r.record, err = beginRecord(c.DataDir, r.ID); err != nil {
+			head.Warnings = []string{fmt.Sprintf("the run is not kept in the data folder: %v", err)}
+		} else {
+			r.record.mirror, _ = report.NewWriter(r.record.run.Dir, head, options)
+		}
+	}
+	r.writer, _ = report.NewWriter(r.dir, head, options) // End reports a fault that lasts
+	r.hasSettings = writeNew(filepath.Join(r.dir, settingsFile), writing(r.settings())) == nil
+	r.revision.start(r.engine, r.dir)
+	r.begun.Store(true)
+}
+
+// settings is the text of settings.json. Settings with no value are left out.
+func (r *Run) settings() []byte {
+	values := map[string]string{}
+	for _, setting := range config.Settings() {
+		value := r.engine.Redactor.String(setting.Format(r.engine.Config))
+		if value != "" && (setting.Name == "browser-endpoint" || strings.Contains(setting.Name, "token")) {
+			value = "(set)" // a credential in itself
+		}
+		if value != "" {
+			values[setting.Name] = value
+		}
+	}
+	var text bytes.Buffer
+	writeJSON(&text, struct {
+		Format   int               `json:"format"`
+		Settings map[string]string `json:"settings"`
+	}{1, values}, "  ")
+	return text.Bytes()
+}
+
+// records is the data folder, or nil if there is none.
+func (r *Run) records() *datadir.Dir {
+	if r.record != nil {
+		return r.record.data
+	}
+	if _, err := os.Stat(r.engine.Config.DataDir); err != nil {
+		return nil
+	}
+	data, _ := datadir.Open(r.engine.Config.DataDir) // nil beside an error
+	return data
+}
+
+// writers are those of the run's folder and, if that is elsewhere, of its record.
+func (r *Run) writers() []*report.Writer {
+	if r.record == nil || r.record.mirror == nil {
+		return []*report.Writer{r.writer}
+	}
+	return []*report.Writer{r.writer, r.record.mirror}
+}
+
+// mirrorFiles links a flow's files into the record, or copies them across file systems.
+func (r *Run) mirrorFiles(result flows.FlowResult) {
+	if len(r.writers()) == 1 {
+		return
+	}
+	for _, name := range report.Files(result) {
+		from, to := filepath.Join(r.dir, filepath.FromSlash(name)), filepath.Join(r.record.run.Dir, filepath.FromSlash(name))
+		err := cmp.Or(os.MkdirAll(filepath.Dir(to), 0o755), os.Link(from, to))
+		if err != nil && !errors.Is(err, os.ErrExist) {
+			_ = writeNew(to, copying(from)) // the record's report says which files it lacks
+		}
+	}
+}
+
+// endRecord closes the record, and deletes those that are no longer to be kept.
+func (r *Run) endRecord() error {
+	if r.record == nil {
+		return r.storeErr
+	}
+	var err error
+	if r.record.mirror != nil {
+		_, err = r.record.mirror.Close(r.interrupted.Load())
+	}
+	r.record.run.End()
+	c := r.engine.Config
+	keep := datadir.Retention{Count: c.KeepRuns, Age: c.KeepAge, Bytes: int64(c.KeepMB) << 20}
+	return errors.Join(err, r.record.data.Prune(keep, time.Now()))
+}
