@@ -7,7 +7,7 @@ BROWSERS ?= chromium
 TIMEOUT  ?= 12m
 
 .DEFAULT_GOAL := help
-.PHONY: help install-deps test lint fixtures demo
+.PHONY: help install-deps test lint fixtures demo soak
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-14s%s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -30,3 +30,8 @@ fixtures: ## Serve the demo shop
 
 demo: install-deps ## Verify the demo shop, then catch a planted defect
 	$(GO) run ./internal/demo
+
+soak: install-deps ## Run 2,000 flows over MCP while killing the browser (Linux; SOAKFLAGS='-flows 400' for fewer)
+	@dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
+		$(GO) build -o "$$dir/" ./cmd/verifyflow ./internal/soak && \
+		"$$dir/soak" -binary "$$dir/verifyflow" $(SOAKFLAGS)

@@ -108,7 +108,7 @@ func (x *Execution) newState(start *handover) *stepdef.State {
 	}
 	x.result.Viewport = options.Profile.Viewport.String()
 	state.Window = browser.NewWindow(options)
-	state.Checks.Window = state.Window
+	state.Checks.Window, state.Checks.Warn = state.Window, state.Warn
 	return state
 }
 
@@ -145,7 +145,7 @@ func (x *Execution) Steps(ctx context.Context, nodes []graph.Node) []flows.StepR
 		hurry = hurry && node.Kind == stepdef.Assertion
 		if ready && !stopped && !slices.ContainsFunc(node.Needs, func(id string) bool { return blocks[id] }) {
 			x.step(ctx, node, stepdef.Turn{ID: node.ID, Hurry: hurry}, &result)
-			blocks[node.ID] = result.Status == flows.Failed || result.Status == flows.Error
+			blocks[node.ID] = result.Status != flows.Passed && (result.Status != flows.Skipped || node.Kind != stepdef.Assertion)
 			hurry = hurry || result.Status == flows.Failed
 			stopped = blocks[node.ID] && (ctx.Err() != nil || x.State.Window.Err() != nil)
 		} else {
@@ -162,6 +162,9 @@ func (x *Execution) Steps(ctx context.Context, nodes []graph.Node) []flows.StepR
 }
 
 func (x *Execution) step(ctx context.Context, node graph.Node, turn stepdef.Turn, result *flows.StepResult) {
+	if node.Kind == stepdef.Action {
+		x.State.Checks.BeforeAction(ctx)
+	}
 	x.evidence.beginStep(ctx, node)
 	began := time.Now()
 	err := x.State.Execute(ctx, node.Bound, turn)
@@ -236,5 +239,6 @@ func describe(node graph.Node) flows.StepResult {
 // Close ends the browser context and the flow's own app. It is safe from any goroutine, and more than once.
 func (x *Execution) Close() {
 	x.State.Window.Close()
+	x.evidence.discard()
 	x.instance.Close()
 }
