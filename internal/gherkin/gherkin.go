@@ -122,7 +122,7 @@ func (d *document) step(written *messages.Step, expanded *messages.PickleStep) f
 		return step
 	}
 	if doc := expanded.Argument.DocString; doc != nil {
-		step.DocString = &doc.Content
+		step.DocString = new(withoutTabs(doc.Content, d.text(lineOf(written.DocString.Location))))
 	}
 	if table := expanded.Argument.DataTable; table != nil {
 		for _, row := range table.Rows {
@@ -134,6 +134,15 @@ func (d *document) step(written *messages.Step, expanded *messages.PickleStep) f
 		}
 	}
 	return step
+}
+
+// withoutTabs takes the opening line's indentation off a doc string, from the tab at which the parser stops doing so.
+func withoutTabs(content, opening string) string {
+	indent := strings.TrimLeft(opening[:len(opening)-len(strings.TrimLeft(opening, " \t"))], " ")
+	if indent == "" {
+		return content
+	}
+	return strings.ReplaceAll("\n"+content, "\n"+indent, "\n")[1:]
 }
 
 // numberDuplicates never gives a flow the name that another was written with.

@@ -72,9 +72,18 @@ func (d *document) lintScenario(s *messages.Scenario, definesStep bool) {
 	case outline:
 		d.addf(line, "the outline has no examples; add %q with a table under it, or make it a %q", d.keyword("examples")+":", d.keyword("scenario")+":")
 	default:
-		d.lintSteps(s.Steps, nil, fmt.Sprintf("the scenario has no examples to fill it; add %q with that column (its cell may hold the text itself, if that is meant)", d.keyword("examples")+":"))
+		// Text such as "<none>" may be meant. Where it is not, only a negative step would hide that.
+		for _, step := range s.Steps {
+			unfilled := ""
+			if negative.MatchString(step.Text) {
+				unfilled = fmt.Sprintf("the scenario has no examples to fill it; add %q with that column (its cell may hold the text itself, if that is meant)", d.keyword("examples")+":")
+			}
+			d.lintSteps([]*messages.Step{step}, nil, unfilled)
+		}
 	}
 }
+
+var negative = regexp.MustCompile(`^(?:[^"]|"[^"]*")*\b(?:not|no|don't|hidden)\b`)
 
 func (d *document) lintExamples(s *messages.Scenario, examples *messages.Examples) {
 	if len(examples.TableBody) == 0 {

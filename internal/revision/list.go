@@ -7,12 +7,16 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
 )
 
 var leftOut = []string{".git", ".verifyflow", "node_modules"}
+
+// baselineFile matches a stored screenshot, which is our own output in whichever package's folder.
+var baselineFile = regexp.MustCompile(`/(chromium|firefox|webkit)-[a-z0-9_]+-[0-9]+x[0-9]+/[^/]+\.png$`)
 
 // Root returns the top of the working tree that holds dir: its git root, else its Go module's root, else dir.
 // The path is absolute, with links resolved.
@@ -117,6 +121,9 @@ func within(name, folder string) bool {
 }
 
 func (l *lister) skips(folder, entry string) bool {
+	if baselineFile.MatchString("/" + path.Join(folder, entry)) {
+		return true
+	}
 	for part := range strings.SplitSeq(entry, "/") {
 		if slices.Contains(leftOut, part) {
 			return true
