@@ -113,7 +113,7 @@ func (w *Window) navigate(ctx context.Context, what string, move func(playwright
 	if err == nil {
 		return w.awaitNavigation(ctx)
 	}
-	if !mentions(err, "net::", "NS_ERROR", "Could not connect") {
+	if !mentions(err, "net::", "NS_ERROR", "Could not connect", "(browsingContext.navigate): unknown error", "(browsingContext.reload): unknown error") {
 		return unjudged(err, "open "+what)
 	}
 	// The failed request tells more, and may be reported just after the call.

@@ -1,12 +1,15 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/mxschmitt/playwright-go"
 
+	"github.com/verifyflow/verifyflow/flows"
 	"github.com/verifyflow/verifyflow/internal/browser"
+	"github.com/verifyflow/verifyflow/internal/diag"
 	"github.com/verifyflow/verifyflow/internal/graph"
 	"github.com/verifyflow/verifyflow/internal/redact"
 	"github.com/verifyflow/verifyflow/internal/report"
@@ -15,14 +18,41 @@ import (
 
 // RedactorFor gives a redactor that also knows the secrets that flows spell out,
 // for what is shown of them before they run.
-func (e *Engine) RedactorFor(flows ...*graph.Flow) *redact.Redactor {
+func (e *Engine) RedactorFor(graphs ...*graph.Flow) *redact.Redactor {
 	state := &stepdef.State{Redactor: e.Redactor.Child(), Settings: stepdef.Settings{RedactTyped: e.Config.RedactTyped}}
-	for _, flow := range flows {
+	for _, flow := range graphs {
 		for _, node := range flow.Nodes {
 			state.Foresee(node.Bound)
 		}
 	}
 	return state.Redactor
+}
+
+// shownName is a flow's name without its secrets, which an outline may put there.
+// Names that differ only in a secret stay apart.
+func (e *Engine) shownName(g *graph.Flow) string {
+	if name := e.RedactorFor(g).String(g.Name); name != g.Name {
+		return fmt.Sprintf("%s (line %d)", name, g.Source.Line)
+	}
+	return g.Name
+}
+
+// maskSpelled keeps out of compile errors the values of steps that look secret, which may be the very steps that did not bind.
+func maskSpelled(err error, written []flows.Flow) error {
+	problems, _ := errors.AsType[diag.List](err)
+	if len(problems) == 0 {
+		return err
+	}
+	redactor := redact.New()
+	for _, flow := range written {
+		for _, step := range flow.Steps {
+			redactor.AddSpelled(step)
+		}
+	}
+	for i := range problems {
+		problems[i].Message = redactor.String(problems[i].Message)
+	}
+	return err
 }
 
 // folderName keeps secrets out of the name of a job's folder. Names that differ only in a secret stay apart.

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/verifyflow/verifyflow/flows"
 )
@@ -54,6 +55,31 @@ func (r *Redactor) Flow(flow flows.Flow) flows.Flow {
 		}
 	}
 	return flow
+}
+
+var passwordWord = regexp.MustCompile(`(?i)passw(?:ord|ort)|passphrase`)
+
+// AddSpelled makes a secret of what a step seems to enter, if it is marked
+// secret or names a password. It is for a step that could not be bound.
+func (r *Redactor) AddSpelled(step flows.Step) {
+	named := passwordWord.MatchString(step.Phrase) || step.Target != nil && passwordWord.MatchString(step.Target.String())
+	if !named && !step.Secret && !strings.Contains(step.Phrase, "(secret)") {
+		return
+	}
+	values := quotedText.FindAllString(step.Phrase, -1)
+	if len(values) > 1 && strings.Contains(step.Phrase, values[0]+" in") { // "a value" into "a field"
+		values = values[:1]
+	}
+	value := ""
+	if step.Value != nil {
+		value = *step.Value
+	} else if len(values) > 0 {
+		last := values[len(values)-1]
+		value = last[1 : len(last)-1]
+	}
+	if isField := len(values) == 1 && passwordWord.MatchString(value) && !strings.Contains(step.Phrase, values[0]+" in"); !isField && !isTemplate(value) {
+		r.Add(value)
+	}
 }
 
 // hideArguments masks all that may be the value of a step marked secret. Which
