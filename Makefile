@@ -7,7 +7,7 @@ BROWSERS ?= chromium
 TIMEOUT  ?= 12m
 
 .DEFAULT_GOAL := help
-.PHONY: help install-deps test lint fixtures demo soak
+.PHONY: help install-deps test lint fixtures demo soak bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-14s%s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -35,3 +35,6 @@ soak: install-deps ## Run 2,000 flows over MCP while killing the browser (Linux;
 	@dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
 		$(GO) build -o "$$dir/" ./cmd/verifyflow ./internal/soak && \
 		"$$dir/soak" -binary "$$dir/verifyflow" $(SOAKFLAGS)
+
+bench: install-deps ## Measure speed beside the peers (BENCHFLAGS='-only suite' narrows it)
+	$(GO) run ./bench $(BENCHFLAGS)
