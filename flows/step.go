@@ -27,7 +27,11 @@ type Step struct {
 	Status       int        `json:"status,omitempty"`
 	Body         string     `json:"body,omitempty"`
 	ResponseBody string     `json:"response_body,omitempty"`
-	Path         string     `json:"path,omitempty"` // a field of a JSON value, such as items[0].id
+	Path         string     `json:"path,omitempty"`    // a field of a JSON value, such as items[0].id
+	Store        string     `json:"store,omitempty"`   // "local", "session" or "cookie"
+	State        string     `json:"state,omitempty"`   // what wait_for waits for: "visible" or "hidden"
+	Dismiss      bool       `json:"dismiss,omitempty"` // answers a browser dialog with Cancel
+	Tab          *int       `json:"tab,omitempty"`     // a browser tab's position: 1 is the first, -1 the newest
 	Variable     string     `json:"variable,omitempty"`
 	DurationMS   int        `json:"duration_ms,omitempty"`
 	Checks       []string   `json:"checks,omitempty"`

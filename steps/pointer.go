@@ -21,6 +21,16 @@ func RightClick(target flows.Target) flows.Step {
 // Hover moves the pointer onto a target.
 func Hover(target flows.Target) flows.Step { return here(flows.Step{Action: "hover", Target: &target}) }
 
+// Drag drags one target onto another with the mouse.
+func Drag(target, to flows.Target) flows.Step {
+	return here(flows.Step{Action: "drag", Target: &target, To: &to})
+}
+
+// ScrollIntoView scrolls until a target is in the window.
+func ScrollIntoView(target flows.Target) flows.Step {
+	return here(flows.Step{Action: "scroll_into_view", Target: &target})
+}
+
 func init() {
 	family(20, "Pointer", &definition{
 		Action: "click", Kind: action,
@@ -42,6 +52,16 @@ func init() {
 		Help:    "Moves the pointer onto the target, where it stays until another step moves it.",
 		Phrases: say("I hover over {target}"),
 		Run:     func(s *session, step flows.Step) error { return s.Window().Hover(s.Context(), *step.Target) },
+	}, &definition{
+		Action: "drag", Kind: action,
+		Help:    "Drags the target to the middle of another, be it HTML drag and drop or a page that follows the pointer.",
+		Phrases: say("I drag {target} to {to}", "I drag {target} onto {to}"),
+		Run:     func(s *session, step flows.Step) error { return s.Window().Drag(s.Context(), *step.Target, *step.To) },
+	}, &definition{
+		Action: "scroll_into_view", Kind: action,
+		Help:    "Scrolls until the target is in the window. Other actions do that by themselves; this is for content that loads on scrolling.",
+		Phrases: say("I scroll to {target}", "I scroll {target} into view"),
+		Run:     func(s *session, step flows.Step) error { return s.Window().ScrollIntoView(s.Context(), *step.Target) },
 	})
 }
 

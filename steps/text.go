@@ -110,16 +110,22 @@ func wanting(s *session, subject string, step flows.Step) string {
 	return fmt.Sprintf("%s %sto %s %s", subject, not(step), verb, s.Window().Quote(*step.Value))
 }
 
+// readElement looks for one element, and keeps a password in it out of every output. Its errors are for Expect.
+func readElement(s *session, query browser.Query) (*browser.Element, error) {
+	element, err := s.Window().One(s.Context(), query)
+	if err == nil && element.Password && len(element.Values) > 0 {
+		s.State().Redactor.Add(element.Values[0])
+	}
+	return element, err
+}
+
 // expectOne judges the one element that the step's target matches.
 func expectOne(s *session, step flows.Step, query browser.Query, judge func(*browser.Element) *verdict.Failure) error {
 	query.Target = *step.Target
 	return s.Expect(stepdef.Present.Unless(step.Not), func() error {
-		element, err := s.Window().One(s.Context(), query)
+		element, err := readElement(s, query)
 		if err != nil {
 			return err
-		}
-		if element.Password && len(element.Values) > 0 {
-			s.State().Redactor.Add(element.Values[0])
 		}
 		if failure := judge(element); failure != nil {
 			failure.Box = element.Rect()

@@ -18,6 +18,7 @@ type tab struct {
 	closed   bool
 	viewport flows.Viewport
 	status   int  // of the document
+	entered  bool // it has been the current tab
 	visited  bool // it has shown more than the blank page that a flow starts on
 
 	leaving   playwright.Request // the navigation that has not committed yet
@@ -38,7 +39,7 @@ func (w *Window) adopt(page playwright.Page) {
 	t := &tab{page: page, viewport: w.options.Profile.Viewport, visited: len(w.tabs) > 0, loading: len(w.tabs) > 0}
 	w.tabs = append(w.tabs, t)
 	if w.current == nil {
-		w.current, w.used = t, true
+		w.current, w.used, t.entered = t, true, true
 	}
 	w.mu.Unlock()
 	page.OnCrash(func(playwright.Page) { w.end(verdict.Errorf("the browser tab crashed")) })

@@ -26,6 +26,8 @@ type Options struct {
 
 	Profile   Profile
 	Downloads bool
+	// Clock puts the page's timers under control from the start, so that they can be advanced.
+	Clock bool
 
 	StepTimeout       time.Duration
 	NavigationTimeout time.Duration
@@ -36,6 +38,8 @@ type Options struct {
 
 	// OnOpen prepares each new browser context, before its first page.
 	OnOpen func(playwright.BrowserContext) error
+	// OnReplace is called, on the flow's goroutine, before a context is closed to be replaced.
+	OnReplace func(ctx context.Context)
 	// OnWide is told, on the flow's goroutine, that the current page is that many
 	// pixels wider than its window.
 	OnWide func(ctx context.Context, excess int)
@@ -50,6 +54,7 @@ type Profile struct {
 	Locale   string
 	Timezone string
 	Device   string // a name from Playwright's list, or none
+	Scheme   string // the preferred colour scheme, or none
 	Storage  *playwright.OptionalStorageState
 }
 
@@ -62,7 +67,11 @@ type Window struct {
 
 	// Used only by the driving goroutine.
 	reaction
-	lastBox image.Rectangle
+	lastBox       image.Rectangle
+	clock         clock
+	seededSession map[string]string // the session storage that was set before any page opened
+
+	routes routes // has a lock of its own
 
 	mu        sync.Mutex // guards the rest, which events change too
 	process   *process
@@ -85,6 +94,8 @@ type Window struct {
 // NewWindow makes a window, which the caller must Close.
 func NewWindow(options Options) *Window {
 	w := &Window{options: options, requests: map[playwright.Request]journal.Request{}}
+	w.clock.controlled = options.Clock
+	w.Foresee(w.routes.foresee)
 	w.life, w.kill = context.WithCancelCause(context.Background())
 	return w
 }
@@ -186,6 +197,9 @@ func (w *Window) newContext(p *process) error {
 	if err := browserContext.AddInitScript(playwright.Script{Content: new(runtimeSource())}); err != nil {
 		return err
 	}
+	if err := errors.Join(w.restoreClock(browserContext), w.restoreRoutes(browserContext)); err != nil {
+		return err
+	}
 	if w.options.OnOpen != nil {
 		if err := w.options.OnOpen(browserContext); err != nil {
 			return err
@@ -208,6 +222,7 @@ func (w *Window) contextOptions(p *process) (playwright.BrowserNewContextOptions
 		BaseURL:         optional(w.options.BaseURL),
 		StorageState:    profile.Storage,
 	}
+	w.applyEmulation(p, &options)
 	if w.options.Policy == nil {
 		return options, nil
 	}

@@ -1,0 +1,87 @@
+// What tables and lists show. Each cell or item is given as the ways in which it
+// can be read, its whole text first.
+
+const tableRoles = setOf('table grid treegrid');
+const cellRoles = setOf('cell gridcell columnheader rowheader');
+const itemRoles = setOf('listitem option menuitem menuitemcheckbox menuitemradio tab treeitem');
+
+/** The outermost visible elements below root that pass. @param {Element} root @param {(el: Element) => boolean} test @returns {Element[]} */
+function outermostBelow(root, test) {
+  const children = [...childrenOf(root)].filter((node) => node.nodeType === Node.ELEMENT_NODE);
+  return children.flatMap((el) => (test(el) ? [el] : outermostBelow(el, test)));
+}
+
+/** A text with its seams as spaces, and closed up. @param {string} raw */
+const readings = (raw) => [raw.replaceAll(seam, ' '), raw.replaceAll(seam, '')];
+
+/** @param {Element} cell @returns {string[]} */
+function cellReadings(cell) {
+  const whole = rawText(cell);
+  const fields = outermostBelow(cell, isField).filter((el) => isVisible(el) && checkedOf(el) === null && el.type !== 'password');
+  const buttons = outermostBelow(cell, (el) => roleOf(el) === 'button');
+  // Between a "−" and a "+" button, the cell says the number.
+  const bare = buttons.reduce((text, button) => text.replace(rawText(button), ''), whole);
+  const all = fields.length === 1 && !fold(bare) ? [valuesOf(fields[0])[0] ?? ''] : [...readings(whole), ...(fold(bare) ? readings(bare) : [])];
+  return [...new Set(all)];
+}
+
+/** @returns {{head: string[][], rows: string[][][], footers: number} | null} Null when the held element is not, and has not, one table. */
+function tableOfHeld() {
+  if (!held) return null;
+  const isTable = (/** @type {Element} */ el) => tableRoles.has(roleOf(el));
+  const tables = isTable(held) ? [held] : outermostBelow(held, isTable).filter(isVisible);
+  if (tables.length !== 1) return null;
+  const rows = outermostBelow(tables[0], (el) => roleOf(el) === 'row').filter(isVisible);
+  const isCell = (/** @type {Element} */ el) => cellRoles.has(roleOf(el));
+
+  /** @type {Array<Array<Element | null>>} */
+  const grid = rows.map(() => []);
+  rows.forEach((row, y) => {
+    let x = 0;
+    for (const cell of outermostBelow(row, isCell).filter((el) => styleOf(el).display !== 'none')) {
+      while (grid[y][x] !== undefined) x++;
+      for (const spanned of grid.slice(y, y + (cell.rowSpan || 1))) {
+        for (let dx = 0; dx < (cell.colSpan || 1); dx++) spanned[x + dx] = dx === 0 ? cell : null;
+      }
+    }
+  });
+  const isHead = (/** @type {number} */ y) => !!rows[y].closest('thead') || grid[y].every((cell) => !cell || roleOf(cell) === 'columnheader');
+  let heads = 1;
+  while (heads < rows.length && isHead(heads)) heads++;
+  const read = (/** @type {Array<Element | null>} */ cells) => Array.from(cells, (cell) => (cell ? cellReadings(cell) : ['']));
+  const width = Math.max(0, ...grid.slice(0, heads).map((cells) => cells.length));
+  const names = (/** @type {number} */ x) => {
+    const cell = grid.slice(0, heads).findLast((cells) => cells[x] && nameOf(cells[x]))?.[x];
+    // A sorted column's name has an arrow beside it.
+    return cell ? [textOf(cell) || nameOf(cell), nameOf(cell), textOf(cell).replace(/^[^\p{L}\p{N}]+ |\s*[\p{So}\p{Sm}]+$/gu, '')].filter(Boolean) : [''];
+  };
+  return {
+    head: Array.from({ length: width }, (_, x) => names(x)),
+    rows: grid.slice(heads).map(read),
+    footers: rows.slice(heads).filter((row) => row.closest('tfoot')).length,
+  };
+}
+
+/** @returns {string[][] | null} An item can also be read as any one of its parts, such as its heading. */
+function itemsOfHeld() {
+  if (!held?.isConnected) return null;
+  const shown = (/** @type {Element} */ el) => counts(el, { options: true });
+  let items = outermostBelow(held, (el) => itemRoles.has(roleOf(el)));
+  if (items.length === 0) items = outermostBelow(held, () => true);
+  return items.filter(shown).map((item) => {
+    if (item instanceof HTMLOptionElement) return [item.label];
+    const parts = [...childrenOf(item)].filter((node) => node.nodeType === Node.TEXT_NODE && styleOf(item).display.includes('flex')).map((node) => node.data);
+    const boxes = [];
+    const gather = (/** @type {Element} */ el) => {
+      for (const child of outermostBelow(el, () => true)) {
+        if (standsApart(child, styleOf(child)) || child.matches('a, label')) boxes.push(child);
+        gather(child);
+      }
+    };
+    gather(item);
+    const rest = boxes.filter((el) => roleOf(el) === 'button' || roleOf(el) === 'list').reduce((text, el) => text.replace(rawText(el), ''), rawText(item));
+    return [...new Set([...readings(rawText(item)), ...[...parts, ...readings(rest), ...boxes.slice(0, 50).map((el) => textOf(el))].filter(fold)])];
+  });
+}
+
+Object.assign(methods, { tableOfHeld, itemsOfHeld });

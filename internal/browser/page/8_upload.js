@@ -1,0 +1,20 @@
+// Finds the file input behind a target, which pages often hide.
+
+/** @param {Element | null | undefined} el */
+const isFileInput = (el) => el instanceof HTMLInputElement && el.type === 'file';
+
+/**
+ * Holds the file input that the held element is or encloses; with none held, a hidden one that target names.
+ * @param {Target} target
+ * @returns {{multiple: boolean, disabled: boolean} | null} Null, with nothing changed, unless there is exactly one.
+ */
+function holdFileInput(target) {
+  const inputs = held
+    ? allElements().filter((el) => isFileInput(el) && encloses(held, el))
+    : resolve(target, { withHidden: true }).elements.filter(isFileInput);
+  if (inputs.length !== 1) return null;
+  [held] = inputs;
+  return { multiple: held.multiple, disabled: isDisabled(held) };
+}
+
+Object.assign(methods, { holdFileInput });
