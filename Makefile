@@ -38,3 +38,5 @@ soak: install-deps ## Run 2,000 flows over MCP while killing the browser (Linux;
 
 bench: install-deps ## Measure speed beside the peers (BENCHFLAGS='-only suite' narrows it)
 	$(GO) run ./bench $(BENCHFLAGS)
+
+-include dist.mk
