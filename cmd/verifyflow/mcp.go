@@ -30,6 +30,6 @@ func serveMCP(command *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	defer server.Close("the server was stopped")
+	defer server.Close("the server was stopped", mcpserver.ExitPatience)
 	return mcpserver.NewFront(command.Context(), server).ServeStream(os.Stdin, protocol)
 }

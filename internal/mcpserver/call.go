@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -87,9 +86,7 @@ type call struct {
 	sessionID string
 	budget    int // of the reply's text
 	files     []File
-
-	mu    sync.Mutex
-	shown []string // redacted texts of steps, from which the audit log learns what is no secret
+	shown     []string // redacted texts of steps, from which the audit log learns what is no secret
 }
 
 // Call runs a tool, and records that in the audit log.
@@ -164,9 +161,7 @@ func (c *call) fault(outcome string, err error) Response {
 
 // heard reports a step that has ended, whose text is redacted. It is safe from any goroutine.
 func (c *call) heard(step flows.StepResult) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.progress(fmt.Sprintf("%s %s", step.ID, step.Status))
+	c.progress(fmt.Sprintf("%s %s: %s", step.ID, step.Status, clip(step.Text, 200)))
 }
 
 // show notes that the texts of steps, as redacted at the end of their flow, hold no secret.

@@ -2,33 +2,36 @@ package mcpserver
 
 import (
 	"context"
-	"slices"
-	"strings"
+
+	"github.com/verifyflow/verifyflow/internal/stepdoc"
 )
 
 type listStepsArguments struct {
-	Query string `json:"query" help:"Words to search for"`
+	Query string `json:"query" help:"Only steps that mention these words"`
 }
 
+// stepEntry is a stepdoc.Step in fewer tokens.
 type stepEntry struct {
-	Action  string   `json:"action,omitempty"`
-	Fields  string   `json:"fields,omitempty"`
-	Phrases []string `json:"phrases"`
-	Help    string   `json:"help,omitempty"`
-	Source  string   `json:"source,omitempty"` // of a project's step
+	Action   string   `json:"action,omitempty"`
+	Phrases  []string `json:"phrases"`
+	Required []string `json:"required,omitempty"`
+	Optional []string `json:"optional,omitempty"`
+	Help     string   `json:"help,omitempty"`
+	Source   string   `json:"source,omitempty"` // of a project's step
 }
 
 type stepList struct {
 	Steps   []stepEntry `json:"steps"`
-	Targets string      `json:"targets"`
-	Endings string      `json:"endings"`
+	Grammar string      `json:"grammar"`
 }
+
+const grammarInBrief = `{target} is such as: "Save"; the "Save" button; the "Email" field; the element ".cart li"; the 2nd "Remove" button in the row containing "Tea". ` +
+	`Any phrase may end in: within 10s, immediately, (soft), (secret), (id: name). get_schema with name "steps" has the whole reference.`
 
 func init() {
 	register(tool{
 		Name: "list_steps", Group: "Author", ReadOnly: true, Fresh: true,
 		Description: "List the project's own steps, then the built-in ones, with phrases and JSON fields.",
-		Notes:       "With a `query`, only the steps that mention one of its words.",
 	}, listSteps)
 }
 
@@ -37,32 +40,18 @@ func listSteps(_ context.Context, c *call, a listStepsArguments) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	list := stepList{
-		Steps:   []stepEntry{},
-		Targets: `{target} is "Save", the "Save" button, the "Email" field, the element ".cart li", the 2nd "Remove" button in the row containing "Tea"`,
-		Endings: `any phrase may end in: within 10s, immediately, (soft), (secret), (id: name)`,
-	}
-	for _, own := range plan.Vocabulary.Own() {
-		list.Steps = append(list.Steps, stepEntry{Phrases: []string{own.Pattern}, Help: own.Help, Source: own.At.String()})
-	}
-	for _, definition := range plan.Vocabulary.Builtins() {
-		entry := stepEntry{Action: definition.Action, Fields: definition.Takes(), Help: definition.Help}
-		for _, phrase := range definition.Phrases {
-			entry.Phrases = append(entry.Phrases, phrase.Pattern())
+	list := stepList{Steps: []stepEntry{}, Grammar: grammarInBrief}
+	for _, family := range stepdoc.List(plan.Vocabulary, a.Query).Families {
+		for _, step := range family.Steps {
+			entry := stepEntry{Action: step.Action, Required: step.Required, Optional: step.Optional, Help: step.Help, Source: step.Source}
+			for _, phrase := range step.Phrases {
+				if phrase.Takes != "" {
+					phrase.Text += " + " + phrase.Takes
+				}
+				entry.Phrases = append(entry.Phrases, phrase.Text)
+			}
+			list.Steps = append(list.Steps, entry)
 		}
-		list.Steps = append(list.Steps, entry)
-	}
-	if words := strings.Fields(strings.ToLower(a.Query)); len(words) > 0 {
-		list.Steps = slices.DeleteFunc(list.Steps, func(entry stepEntry) bool { return entry.mentions(words) == 0 })
-		slices.SortStableFunc(list.Steps, func(a, b stepEntry) int { return b.mentions(words) - a.mentions(words) })
 	}
 	return list, nil
-}
-
-func (e stepEntry) mentions(words []string) (n int) {
-	text := strings.ToLower(e.Action + " " + strings.Join(e.Phrases, " ") + " " + e.Help)
-	for _, word := range words {
-		n += count(strings.Contains(text, word))
-	}
-	return n
 }

@@ -73,8 +73,9 @@ func (c *call) engineWith(o runOptions) (*engine.Engine, error) {
 	return c.engine.With(settings)
 }
 
-// applyTo lays the options' check policy over a flow's own.
+// applyTo lays the options' viewport and check policy over a flow's own.
 func (o runOptions) applyTo(flow flows.Flow) flows.Flow {
+	flow.Viewport = cmp.Or(o.Viewport, flow.Viewport)
 	if o.Checks != nil {
 		policy, _ := checks.Normalize(*o.Checks) // engineWith has checked it
 		flow.Checks = new(checks.Merge(cmp.Or(flow.Checks, &flows.CheckPolicy{}), &policy))

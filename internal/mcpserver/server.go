@@ -21,9 +21,9 @@ type Server struct {
 	log     io.Writer
 	records *records
 
-	turns   chan struct{} // holds a token for each queued tool that is running
-	waiting atomic.Int32
-	//SESSIONS
+	turns    chan struct{} // holds a token for each queued tool that is running
+	waiting  atomic.Int32
+	sessions sessionTable
 
 	life    context.Context
 	stop    context.CancelCauseFunc
@@ -53,26 +53,27 @@ func New(c config.Config, root string, log io.Writer) (*Server, error) {
 }
 
 // Close cancels the calls under way, ends the sessions with that reason, and
-// stops the app. It gives up on what has not ended within a few seconds.
-func (s *Server) Close(reason string) {
+// stops the app. It gives up on what has not ended when its patience runs out.
+func (s *Server) Close(reason string, patience time.Duration) {
 	s.stop(errors.New(reason))
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		s.running.Lock()
 		defer s.running.Unlock()
-		//ENDSESSIONS
+		s.endSessions(reason, patience*3/4)
 	}()
 	select {
 	case <-done:
-	case <-time.After(closeLimit):
+	case <-time.After(patience):
 	}
 	if err := errors.Join(s.engine.Close(), s.records.close()); err != nil {
 		fmt.Fprintln(s.log, s.engine.Redactor.String(err.Error()))
 	}
 }
 
-const closeLimit = 2500 * time.Millisecond
+// ExitPatience is the patience with which a server that is told to end keeps within five seconds.
+const ExitPatience = 2 * time.Second
 
 // turn waits until a call may run flows, and gives the function that ends its turn.
 func (s *Server) turn(ctx context.Context, c *call) (func(), error) {

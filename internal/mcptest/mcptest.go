@@ -45,7 +45,7 @@ func Serve(t testing.TB, c config.Config, root string) *Client {
 	require.NoError(t, err)
 	server, err := mcpserver.New(resolved, cmp.Or(root, t.TempDir()), os.Stderr)
 	require.NoError(t, err)
-	t.Cleanup(func() { server.Close("the test ended") })
+	t.Cleanup(func() { server.Close("the test ended", time.Minute) })
 
 	serverIn, clientOut := io.Pipe()
 	clientIn, serverOut := io.Pipe()
