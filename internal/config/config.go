@@ -81,6 +81,7 @@ type Config struct {
 	Update      bool          `setting:"update" help:"Writes baselines in place of comparing with them."`
 
 	AllowedHosts []string `setting:"allowed-hosts" group:"Safety" help:"Hosts that pages may reach beside the app: host, host:port, *.domain, or * for any public host. Under mcp the list always holds; otherwise only when set."`
+	AllowApprove bool     `setting:"allow-approve" help:"Lets an agent make the present page the reference of a visual audit."`
 	RedactTyped  bool     `setting:"redact-typed" help:"Treats every typed value as a secret, not only passwords."`
 
 	MaxSessions   int           `setting:"max-sessions" group:"MCP server" default:"5" help:"How many sessions agents may have open."`

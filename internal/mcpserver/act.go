@@ -40,7 +40,7 @@ func init() {
 	register(tool{
 		Name: "act", Group: "Explore", Fresh: true,
 		Description: "Run any steps in a session. Gives their outcome and the errors that are new. A failed step does not end the session.",
-		Notes:       "`status` is that of these steps alone; read `errors` too. Downloads are off in sessions, so expect one in `verify_flow`.",
+		Notes:       "`status` is that of these steps alone; read `errors` too. A download is kept only if the same call expects it.",
 	}, act)
 }
 
@@ -77,9 +77,6 @@ func (s *session) compile(written []flows.Step) ([]graph.Node, error) {
 	for _, node := range nodes {
 		if taken(node.ID) {
 			problems.Addf(node.Step.Source, "an earlier step of the session has the id %q; give another", node.ID)
-		}
-		if node.Step.Action == "expect_download" {
-			problems.Addf(node.Step.Source, "downloads are off in sessions; expect one in verify_flow")
 		}
 	}
 	if len(s.nodes)+len(nodes) > stepdef.MaxSteps {
