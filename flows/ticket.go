@@ -72,4 +72,5 @@ type Reproduction struct {
 	Message    string `json:"message,omitempty"`    // how the ticket failed then
 	Screenshot string `json:"screenshot,omitempty"` // paths below the later run's folder
 	Video      string `json:"video,omitempty"`
+	Chapters   string `json:"chapters,omitempty"`
 }

@@ -2,20 +2,16 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/verifyflow/verifyflow/flows"
-	"github.com/verifyflow/verifyflow/internal/diag"
 	"github.com/verifyflow/verifyflow/internal/engine"
-	"github.com/verifyflow/verifyflow/internal/jsonflow"
 	"github.com/verifyflow/verifyflow/internal/report"
 	"github.com/verifyflow/verifyflow/internal/shell"
-	"github.com/verifyflow/verifyflow/internal/textfile"
 	"github.com/verifyflow/verifyflow/internal/ticket"
 )
 
@@ -46,33 +42,23 @@ func runTicket(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	file := args[0]
-	text, err := textfile.Read(file)
-	if err != nil {
-		return err
-	}
-	var written flows.Ticket
-	unread := jsonflow.Decode(file, text, &written, jsonflow.Options{})
-	written.Name = cmp.Or(written.Name, written.Title, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
-	if settings.Tags, settings.Shard = "", ""; settings.URL == "" && engine.IsWholeURL(written.URL) {
-		settings.URL = written.URL // the app, for the network policy and for the steps' own URLs
-	}
+	settings.Tags, settings.Shard = "", ""
 	e, err := engine.New(settings, engine.Options{})
 	if err != nil {
 		return err
 	}
 	defer e.Close()
-	if unread != nil && written.Steps == nil && written.AcceptanceCriteria == nil {
-		return fmt.Errorf("%s", e.Redactor.String(unread.Error())) // nothing was read that could have further faults
+	file := args[0]
+	written, unread := ticket.Read(file)
+	if unread != nil && written.Steps == nil { // nothing was read that could have further faults
+		return errors.New(e.Redactor.String(unread.Error()))
 	}
 	if mode == ticket.Validate {
 		return printValidation(command, e.ValidateTicket(written, unread))
 	}
-	plan, err := e.CompileTicket(written)
-	var problems diag.List
-	problems.Add(written.Source, unread)
-	if problems.Add(written.Source, err); len(problems) > 0 {
-		return fmt.Errorf("%s", e.Redactor.String(problems.Err().Error()))
+	plan, err := e.CompileTicket(written, unread)
+	if err != nil {
+		return err
 	}
 	jobs := e.Select(plan).Jobs
 	for i, job := range jobs {
@@ -86,7 +72,7 @@ func printValidation(command *cobra.Command, v engine.Validation) error {
 		fmt.Fprintln(command.OutOrStdout(), "warning:", report.Clean(warning))
 	}
 	if !v.Valid {
-		return fmt.Errorf("%s", strings.Join(v.Errors, "\n"))
+		return errors.New(strings.Join(v.Errors, "\n"))
 	}
 	fmt.Fprintln(command.OutOrStdout(), "the ticket is valid; its hash is", v.Hash)
 	return nil

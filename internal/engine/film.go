@@ -36,16 +36,18 @@ type film struct {
 	recording *video.Recording
 	cast      browser.Screencast
 
-	takes map[string]*take // by step id
-	aim   image.Rectangle  // the target of the action under way, before it acts
-	seq   int              // of the journal, when the step began
-	bytes int
+	takes     map[string]*take // by step id
+	aim       image.Rectangle  // the target of the action under way, before it acts
+	annotates bool             // the step under way is an annotation
+	seq       int              // of the journal, when the step before ended
+	bytes     int
 }
 
 // take is a step's scene, with the target of its callout.
 type take struct {
 	video.Scene
-	pointsAt *flows.Target
+	pointsAt  *flows.Target
+	annotates bool // the step does nothing else, so its message says more than its phrase
 }
 
 func newFilm(started time.Time) *film {
@@ -63,7 +65,7 @@ func (f *film) beginStep(ctx context.Context, w *browser.Window, node graph.Node
 	if !f.rolling() {
 		return
 	}
-	f.aim, f.seq = image.Rectangle{}, w.Journal().Seq()
+	f.annotates = node.Step.Action == "annotate"
 	if !node.Step.Immediately {
 		f.follow(ctx, w)
 	}
@@ -102,7 +104,7 @@ func (f *film) endStep(w *browser.Window, step *flows.StepResult, err error) {
 	if !f.rolling() {
 		return
 	}
-	t := &take{Scene: video.Scene{URL: w.URL(), Start: time.Duration(step.StartMS) * time.Millisecond, End: time.Since(f.started)}}
+	t := &take{annotates: f.annotates, Scene: video.Scene{URL: w.URL(), Start: time.Duration(step.StartMS) * time.Millisecond, End: time.Since(f.started)}}
 	box := w.TakeBox()
 	if failure, ok := errors.AsType[*verdict.Failure](err); ok {
 		box = failure.Box
@@ -117,6 +119,7 @@ func (f *film) endStep(w *browser.Window, step *flows.StepResult, err error) {
 		t.pointsAt, _ = note.Handle.(*flows.Target)
 	}
 	f.takes[step.ID] = t
+	f.aim, f.seq, f.annotates = image.Rectangle{}, w.Journal().Seq(), false
 }
 
 func (t *take) setBox(box image.Rectangle) {
@@ -193,6 +196,9 @@ func (r *recorder) scenes() []video.Scene {
 		scene.Text, scene.Message, scene.URL = redact(step.Text), redact(step.Message), redact(scene.URL)
 		if note := scene.Callout; note != nil {
 			scene.Callout = &video.Callout{Message: redact(note.Message), Tone: note.Tone}
+			if r.film.takes[step.ID].annotates {
+				scene.Text = scene.Callout.Message
+			}
 		}
 		scenes, last = append(scenes, scene), scene
 	}

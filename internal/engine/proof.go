@@ -66,7 +66,7 @@ func (r *recorder) link(data *datadir.Dir, earlier flows.Result) {
 	now.Ticket.Proven = true
 	now.Ticket.Reproduction = &flows.Reproduction{
 		RunID: earlier.RunID, Revision: earlier.Revision, Message: failed.Message,
-		Screenshot: keep(flows.EvidenceScreenshot), Video: keep(flows.EvidenceVideo),
+		Screenshot: keep(flows.EvidenceScreenshot), Video: keep(flows.EvidenceVideo), Chapters: keep(flows.EvidenceChapters),
 	}
 	if then.Browser != now.Browser || then.Viewport != now.Viewport {
 		r.warn("the bug was reproduced in %s at %s, but verified in %s at %s", then.Browser, then.Viewport, now.Browser, now.Viewport)

@@ -14,9 +14,13 @@ import (
 
 // CompileTicket compiles a ticket, which may use the steps and setups of the
 // project's features. The plan's first flow is the ticket's, even beside an error.
-func (e *Engine) CompileTicket(written flows.Ticket) (*Plan, error) {
+// unread is the error of decoding it, if there was one, and is reported with the other faults.
+func (e *Engine) CompileTicket(written flows.Ticket, unread error) (*Plan, error) {
 	plan, err := e.compileTickets(nil, []flows.Ticket{written}, load.Library(nil, e.Config.Features))
-	return plan, e.masked(err)
+	var problems diag.List
+	problems.Add(written.Source, unread)
+	problems.Add(written.Source, err)
+	return plan, e.masked(problems.Err())
 }
 
 // compileTickets compiles tickets after plain flows.
@@ -49,11 +53,10 @@ type Validation struct {
 }
 
 // ValidateTicket finds all that would keep a ticket from running, or makes it weak.
-// unread is the error of decoding it, if there was one.
+// unread is as for CompileTicket.
 func (e *Engine) ValidateTicket(written flows.Ticket, unread error) Validation {
 	var problems diag.List
-	problems.Add(written.Source, unread)
-	plan, err := e.CompileTicket(written)
+	plan, err := e.CompileTicket(written, unread)
 	problems.Add(written.Source, err)
 	for _, g := range plan.Flows {
 		problems = append(problems, e.offList(g)...)

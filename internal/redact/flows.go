@@ -19,7 +19,7 @@ var structural = map[reflect.Type][]string{
 	reflect.TypeFor[flows.Evidence]():        {"ID", "Kind", "StepID", "Level", "Method", "Path"},
 	reflect.TypeFor[flows.TicketResult]():    {"ID", "Mode", "Verdict", "Hash"},
 	reflect.TypeFor[flows.CriterionResult](): {"ID", "Status", "StepIDs", "EvidenceIDs"},
-	reflect.TypeFor[flows.Reproduction]():    {"RunID", "Revision", "Screenshot", "Video"},
+	reflect.TypeFor[flows.Reproduction]():    {"RunID", "Revision", "Screenshot", "Video", "Chapters"},
 	reflect.TypeFor[flows.CheckPolicy]():     {"Enforce", "Drop"},
 	reflect.TypeFor[flows.CheckRule]():       {"Name", "Severity"},
 	reflect.TypeFor[flows.Flow]():            {"Setup", "Needs", "Profile", "StorageState", "Locks", "Source"},

@@ -39,10 +39,11 @@ type pageFlow struct {
 	Notes      []string     `json:"notes,omitempty"`
 	Screenshot string       `json:"screenshot,omitempty"`
 
-	Log      []flows.Evidence `json:"log,omitempty"`
-	LeftOut  int              `json:"left_out,omitempty"` // lines of the logs that are not in Log
-	Chapters []chapter        `json:"chapters,omitempty"`
-	Tries    []pageFlow       `json:"tries,omitempty"` // in place of Attempts
+	Log            []flows.Evidence `json:"log,omitempty"`
+	LeftOut        int              `json:"left_out,omitempty"` // lines of the logs that are not in Log
+	Chapters       []chapter        `json:"chapters,omitempty"`
+	ChaptersBefore []chapter        `json:"chapters_before,omitempty"` // of the reproduction
+	Tries          []pageFlow       `json:"tries,omitempty"`           // in place of Attempts
 }
 
 func renderHTML(w io.Writer, r run) error {

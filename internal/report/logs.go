@@ -47,6 +47,12 @@ func (l *logReader) attach(p *pageFlow) {
 		}
 		_ = file.Close() // it was only read
 	}
+	if p.Ticket != nil && p.Ticket.Reproduction != nil {
+		if file, ok := openEvidence(l.root, p.Ticket.Reproduction.Chapters); ok {
+			p.ChaptersBefore = readChapters(file)
+			_ = file.Close()
+		}
+	}
 	slices.SortStableFunc(p.Log, func(a, b flows.Evidence) int { return cmp.Compare(a.AtMS, b.AtMS) })
 }
 

@@ -232,7 +232,7 @@ func eachPath(results []flows.FlowResult, visit func(*string)) {
 			paths = append(paths, &f.Evidence[i].Path)
 		}
 		if f.Ticket != nil && f.Ticket.Reproduction != nil {
-			paths = append(paths, &f.Ticket.Reproduction.Screenshot, &f.Ticket.Reproduction.Video)
+			paths = append(paths, &f.Ticket.Reproduction.Screenshot, &f.Ticket.Reproduction.Video, &f.Ticket.Reproduction.Chapters)
 		}
 		for _, p := range paths {
 			if *p != "" {

@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +19,7 @@ import (
 	"github.com/verifyflow/verifyflow/internal/jsonflow"
 	"github.com/verifyflow/verifyflow/internal/stepdef"
 	"github.com/verifyflow/verifyflow/internal/suggest"
+	"github.com/verifyflow/verifyflow/internal/textfile"
 )
 
 // Mode is what is asked of a ticket.
@@ -49,10 +51,22 @@ type Ticket struct {
 	prepares map[string]bool // the ids of the nodes that open the URL or are preconditions
 }
 
+// Read reads a file that holds one ticket. Beside a diag.List of faults, it gives what could be read.
+func Read(file string) (flows.Ticket, error) {
+	var written flows.Ticket
+	text, err := textfile.Read(file)
+	if err != nil {
+		return written, err
+	}
+	err = jsonflow.Decode(file, text, &written, jsonflow.Options{})
+	written.Name = cmp.Or(written.Name, written.Title, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
+	return written, err
+}
+
 // Flow is what a ticket runs: its URL, preconditions and steps.
 func Flow(written flows.Ticket) flows.Flow {
 	flow := written.Flow
-	flow.Name = cmp.Or(flow.Name, written.Title, written.ID)
+	flow.Name = cmp.Or(flow.Name, written.Title, written.ID, "ticket")
 	flow.Steps = slices.Concat(written.Preconditions, flow.Steps)
 	flow.Tags = slices.DeleteFunc(slices.Clone(flow.Tags), func(tag string) bool { return tag == "@step" }) // Bind reports it
 	return flow

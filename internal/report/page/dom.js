@@ -12,7 +12,7 @@
  * @typedef {{key: string, name: string, suite?: string, feature?: string, source?: string, tags?: string[], status: string,
  *   outcome: string, label: string, headline?: string, message?: string, notes?: string[], flaky?: boolean, score: number|null,
  *   browser?: string, viewport?: string, duration_ms: number, page?: {url: string}, rerun?: string, screenshot?: string,
- *   steps: Step[], checks: Check[], evidence: Evidence[], log?: Evidence[], left_out?: number, chapters?: Chapter[],
+ *   steps: Step[], checks: Check[], evidence: Evidence[], log?: Evidence[], left_out?: number, chapters?: Chapter[], chapters_before?: Chapter[],
  *   tries?: Flow[], ticket?: Ticket}} Flow
  * @typedef {{id: string, name: string, time: string, revision: string, verdict: string, fresh: boolean, message?: string,
  *   reference_hash?: string, capture_hash?: string}} Audit

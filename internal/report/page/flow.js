@@ -18,14 +18,14 @@ function ticket(flow) {
 /** @param {Flow} flow */
 function beforeAndAfter(flow) {
   const before = flow.ticket.reproduction;
-  const side = (name, tone, revision, caption, film, picture, chapters) => el("div.side", { role: "group", "aria-label": name, "data-tone": tone },
+  const side = (name, tone, revision, caption, film, picture, chapters, steps) => el("div.side", { role: "group", "aria-label": name, "data-tone": tone },
     el("h4", {}, name, " ", hashText(revision)),
-    film && video(film, `Video: ${name}`, chapters, flow.steps, picture),
+    film && video(film, `Video: ${name}`, chapters, steps, picture),
     picture && el(film ? "div.thumbs" : "div", {}, screenshot(picture, `Screenshot: ${name}`)),
     el("p.note", {}, caption));
   return el("div.sides", {},
-    side("Before", "failed", before.revision, [before.message && before.message + "\n", `Run ${before.run_id}`], before.video, before.screenshot),
-    side("After", flow.outcome, data.run.revision, `Run ${data.run.run_id}`, videosOf(flow)[0], flow.screenshot, flow.chapters));
+    side("Before", "failed", before.revision, [before.message && before.message + "\n", `Run ${before.run_id}`], before.video, before.screenshot, flow.chapters_before),
+    side("After", flow.outcome, data.run.revision, `Run ${data.run.run_id}`, videosOf(flow)[0], flow.screenshot, flow.chapters, flow.steps));
 }
 
 /** @param {string} command */
