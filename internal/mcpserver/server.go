@@ -16,10 +16,12 @@ import (
 
 // Server runs tools on one engine. It is safe for concurrent use.
 type Server struct {
-	engine  *engine.Engine
-	root    string // the project's folder, with links resolved
-	log     io.Writer
-	records *records
+	engine *engine.Engine
+	root   string // the project's folder, with links resolved
+	// packageDir is the folder of the test that serves, or "".
+	packageDir string
+	log        io.Writer
+	records    *records
 
 	turns    chan struct{} // holds a token for each queued tool that is running
 	waiting  atomic.Int32

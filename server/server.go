@@ -1,0 +1,32 @@
+// Package server gives coding agents a project's own app and steps over MCP.
+// Add one test to the package that holds the project's flows:
+//
+//	func TestAgent(t *testing.T) { server.ServeTest(t, config()) }
+//
+// Then have the agent's client start "verifyflow mcp ./e2e". See docs/agents.md.
+package server
+
+import (
+	"os"
+	"testing"
+
+	"github.com/verifyflow/verifyflow/internal/gotest"
+	"github.com/verifyflow/verifyflow/internal/mcpserver"
+	"github.com/verifyflow/verifyflow/verifytest"
+)
+
+// ServeTest serves agents with config until the verifyflow command that started
+// the test tells it to stop. Under plain go test it skips the test.
+func ServeTest(t *testing.T, config verifytest.Config) {
+	t.Helper()
+	if os.Getenv(mcpserver.ChannelVariable) == "" {
+		t.Skip("this test serves agents; start it with: verifyflow mcp " + gotest.Package())
+	}
+	resolved, err := gotest.Resolve(config)
+	if err == nil {
+		err = mcpserver.ServeChild(resolved)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
