@@ -13,16 +13,30 @@ import (
 	"github.com/verifyflow/verifyflow/internal/shell"
 )
 
+// checkTags are the flags that stand for a flow's tag of the same name, and turn on its check.
+var checkTags = []struct{ name, check, help string }{
+	{"budget", "performance_budget", "Limits for performance_budget, such as lcp=2.5s,cls=0.1,bytes=500kB,requests=30."},
+	{"axe-tags", "accessible", "The groups of rules that accessible runs, in place of WCAG 2.2 AA."},
+	{"axe-rules", "accessible", "Single rules that accessible runs."},
+	{"axe-skip", "accessible", "Rules that accessible does not run."},
+	{"axe-include", "accessible", "A CSS selector of the only parts that accessible looks at."},
+	{"axe-exclude", "accessible", "A CSS selector of parts that accessible leaves out."},
+}
+
 func init() {
 	commands = append(commands, func() *cobra.Command {
-		return addSettings(&cobra.Command{
+		command := &cobra.Command{
 			Use:     "check [flags] URL",
 			Short:   "Run page checks on one URL",
 			Long:    "Opens a page and runs the six basic page checks on it, or only those that --checks names.",
 			Example: "  verifyflow check --viewport 360x800 http://localhost:8080/cart",
 			Args:    cobra.ExactArgs(1),
 			RunE:    checkPage,
-		})
+		}
+		for _, tag := range checkTags {
+			command.Flags().StringArray(tag.name, nil, tag.help)
+		}
+		return addSettings(command)
 	})
 }
 
@@ -40,7 +54,14 @@ func checkPage(command *cobra.Command, args []string) error {
 		return err
 	}
 	defer e.Close()
-	plan, err := e.Compile(e.CheckFlow(args[0], settings.Checks))
+	flow := e.CheckFlow(args[0], settings.Checks)
+	for _, tag := range checkTags {
+		values, _ := command.Flags().GetStringArray(tag.name) // it is defined above
+		for _, value := range values {
+			flow = flow.Tagged("@check:"+tag.check, "@"+tag.name+":"+value)
+		}
+	}
+	plan, err := e.Compile(flow)
 	if err != nil {
 		return err
 	}

@@ -35,6 +35,7 @@ type Record struct {
 	Time    time.Time `json:"time"`
 	Name    string    `json:"name"`
 	URL     string    `json:"url"`
+	Step    string    `json:"step"` // what was compared, masks included
 	Verdict string    `json:"verdict"`
 	Message string    `json:"message,omitempty"`
 
