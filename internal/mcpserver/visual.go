@@ -14,7 +14,7 @@ import (
 	"github.com/verifyflow/verifyflow/internal/report"
 )
 
-type auditArguments struct {
+type visualAuditArguments struct {
 	Name             string         `json:"name" required:"true" help:"Names the reference"`
 	URL              string         `json:"url"`
 	Steps            []flows.Step   `json:"steps" help:"Run before the capture"`
@@ -45,8 +45,8 @@ func init() {
 	}, getVisualState)
 }
 
-// auditReply is a record with its freshness.
-type auditReply struct {
+// visualAuditReply is a record with its freshness.
+type visualAuditReply struct {
 	Verdict string `json:"verdict"`
 	Fresh   bool   `json:"fresh"`
 	Stale   string `json:"stale_because,omitempty"`
@@ -59,15 +59,15 @@ type auditReply struct {
 	CaptureHash   string    `json:"capture_hash,omitempty"`
 }
 
-func replyOfAudit(r audit.Reading) auditReply {
-	return auditReply{
+func replyOfAudit(r audit.Reading) visualAuditReply {
+	return visualAuditReply{
 		Verdict: r.Verdict, Fresh: r.Fresh, Stale: r.Stale, ID: r.ID, Name: r.Name, Revision: r.Revision,
 		Time: r.Time.Truncate(time.Second), Message: r.Message, ReferenceHash: r.ReferenceHash, CaptureHash: r.CaptureHash,
 	}
 }
 
 type auditRunReply struct {
-	auditReply
+	visualAuditReply
 	Replayed     bool             `json:"replayed,omitempty"`
 	ContentTrust string           `json:"content_trust,omitempty"`
 	RunID        string           `json:"run_id,omitempty"` // until the run is pruned
@@ -75,7 +75,7 @@ type auditRunReply struct {
 	Report       string           `json:"report,omitempty"`
 }
 
-func runVisualAudit(ctx context.Context, c *call, a auditArguments) (any, error) {
+func runVisualAudit(ctx context.Context, c *call, a visualAuditArguments) (any, error) {
 	e, err := c.engineWith(a.Options)
 	if err != nil {
 		return nil, err
@@ -97,7 +97,7 @@ func runVisualAudit(ctx context.Context, c *call, a auditArguments) (any, error)
 	if err != nil {
 		return nil, err
 	}
-	reply := auditRunReply{auditReply: replyOfAudit(outcome.Reading), Replayed: outcome.Replayed}
+	reply := auditRunReply{visualAuditReply: replyOfAudit(outcome.Reading), Replayed: outcome.Replayed}
 	if reply.Message != "" {
 		reply.ContentTrust = untrusted
 	}
@@ -131,9 +131,9 @@ const shownAudits = 20
 type visualStateReply struct {
 	Verdict string `json:"verdict"`
 	audit.Revision
-	ContentTrust string       `json:"content_trust"`
-	History      []auditReply `json:"history"`
-	Omitted      int          `json:"omitted,omitempty"`
+	ContentTrust string             `json:"content_trust"`
+	History      []visualAuditReply `json:"history"`
+	Omitted      int                `json:"omitted,omitempty"`
 }
 
 func getVisualState(ctx context.Context, c *call, a visualStateArguments) (any, error) {
@@ -143,7 +143,7 @@ func getVisualState(ctx context.Context, c *call, a visualStateArguments) (any, 
 	if err != nil {
 		return nil, err
 	}
-	reply := visualStateReply{Verdict: state.Verdict, Revision: state.Revision, ContentTrust: untrusted, History: []auditReply{}}
+	reply := visualStateReply{Verdict: state.Verdict, Revision: state.Revision, ContentTrust: untrusted, History: []visualAuditReply{}}
 	reply.Omitted = max(len(state.History)-shownAudits, 0)
 	for _, reading := range slices.Backward(state.History[reply.Omitted:]) {
 		reply.History = append(reply.History, replyOfAudit(reading))
