@@ -69,7 +69,7 @@ func (e *Engine) compile(written, library []flows.Flow, compiler graph.Compiler)
 	graphs, err := compiler.Compile(written)
 	problems.Add(flows.Position{}, err)
 	e.checkPolicies(graphs, &problems)
-	return &Plan{Vocabulary: vocabulary, Flows: graphs}, problems.Err()
+	return &Plan{Vocabulary: vocabulary, Flows: graphs}, maskSpelled(problems.Err(), written)
 }
 
 func definitions(written []flows.Flow) []flows.Flow {

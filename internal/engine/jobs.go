@@ -87,9 +87,9 @@ func (e *Engine) jobsOf(plan *Plan, g *graph.Flow, place int) []Job {
 
 func (e *Engine) jobName(g *graph.Flow, kind string) string {
 	if len(config.Browsers(e.Config)) > 1 {
-		return g.Name + " [" + kind + "]"
+		return e.shownName(g) + " [" + kind + "]"
 	}
-	return g.Name
+	return e.shownName(g)
 }
 
 func (e *Engine) whyEmpty(plan *Plan, filter *tagexpr.Expr, matched int) string {

@@ -23,6 +23,7 @@ func (r *recorder) configureTape(options *browser.Options) {
 	}
 	r.tape = &browser.Tape{Trace: tracing, HAR: har, Title: options.Redactor.String(r.x.job.Name)}
 	options.PlaywrightInput = options.PlaywrightInput || tracing
+	options.OnReplace = func(ctx context.Context) { r.stopTape(ctx, tracing) }
 	earlier := options.OnOpen
 	options.OnOpen = func(opened playwright.BrowserContext) error {
 		if err := r.tape.Start(opened); err != nil {

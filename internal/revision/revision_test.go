@@ -134,3 +134,15 @@ func BenchmarkTree(b *testing.B) {
 		require.NoError(b, err)
 	}
 }
+
+func TestAnEarlierRunsFolderIsNoPartOfTheTree(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "main.go", "package main")
+	before := hash(t, dir)
+	for _, name := range []string{"result.json", "junit.xml", "flows/a/video.webm"} {
+		write(t, dir, "out/"+name, "of a run")
+	}
+	assert.Equal(t, before, hash(t, dir))
+	write(t, dir, "api/result.json", "the app's own")
+	assert.NotEqual(t, before, hash(t, dir))
+}
