@@ -210,6 +210,9 @@ func unjudged(err error, doing string) error {
 	if _, marked := errors.AsType[*verdict.Unjudged](err); marked {
 		return err
 	}
+	if isDeadline(err) {
+		return verdict.Errorf("cannot %s: the browser did not answer in time", doing)
+	}
 	return &verdict.Unjudged{Message: fmt.Sprintf("cannot %s: %s", doing, Reason(err))}
 }
 

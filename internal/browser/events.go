@@ -18,6 +18,7 @@ import (
 // windows share: they copy what they are given, and never call the browser.
 func (w *Window) listen(c playwright.BrowserContext) {
 	c.OnPage(guarded(w, c, w.adopt))
+	c.OnPage(guarded(w, c, w.limitTabs))
 	c.OnPageClose(guarded(w, c, w.onTabClose))
 	c.OnFrameNavigated(guarded(w, c, w.onNavigated))
 	c.OnConsole(guarded(w, c, w.onConsole))
@@ -53,15 +54,18 @@ func guarded[T any](w *Window, c playwright.BrowserContext, handle func(T)) func
 	}
 }
 
-// maxEntryText bounds each text of an entry.
-const maxEntryText = 4000
+const (
+	maxEntryText = 4000 // bounds each text of an entry
+	// maxSearchedText bounds the time that one text takes from the driver's goroutine.
+	maxSearchedText = 256 << 10
+)
 
 // keep readies page text for the journal: masked first, so that no secret is cut in two.
 func (w *Window) keep(text string) string {
 	if len(text) <= maxEntryText {
 		return text
 	}
-	text = w.options.Redactor.String(text)
+	text = w.options.Redactor.String(text[:min(len(text), maxSearchedText)])
 	if len(text) <= maxEntryText {
 		return text
 	}
@@ -80,7 +84,7 @@ func (w *Window) record(page playwright.Page, e journal.Entry) {
 func (w *Window) short(url string) string { return urlpattern.Short(w.options.BaseURL, w.keep(url)) }
 
 func (w *Window) onConsole(message playwright.ConsoleMessage) {
-	if w.consoleFlooded("console messages") {
+	if w.consoleFlooded("console messages", message.Text() == floodNotice) {
 		return
 	}
 	e := flows.Evidence{Kind: flows.EvidenceConsole, Level: message.Type(), Message: message.Text()}
@@ -99,7 +103,7 @@ func (w *Window) onConsole(message playwright.ConsoleMessage) {
 }
 
 func (w *Window) onPageError(failure playwright.WebError) {
-	if w.consoleFlooded("errors") {
+	if w.consoleFlooded("errors", false) {
 		return
 	}
 	e := flows.Evidence{Kind: flows.EvidencePageError, Message: "uncaught " + Reason(failure.Error())}

@@ -3,6 +3,8 @@ package browser
 import (
 	"time"
 
+	"github.com/mxschmitt/playwright-go"
+
 	"github.com/verifyflow/verifyflow/internal/verdict"
 )
 
@@ -16,6 +18,8 @@ const (
 
 	maxDialogs = 50 // for one action
 	dialogGap  = 2 * time.Second
+
+	maxTabs = 30
 )
 
 // floodGate counts the events of a burst.
@@ -25,7 +29,10 @@ type floodGate struct {
 	action int // where the journal's window stood
 }
 
-func (w *Window) consoleFlooded(what string) bool {
+// floodNotice is logged by page/2_flood.js as it begins to hold messages back.
+const floodNotice = "__verifyflow: console flood"
+
+func (w *Window) consoleFlooded(what string, noticed bool) bool {
 	w.mu.Lock()
 	gate := &w.consoles
 	if gaps := time.Since(gate.last) / consoleGap; gaps > 0 {
@@ -35,7 +42,7 @@ func (w *Window) consoleFlooded(what string) bool {
 		gate.action, gate.count = action, 0
 	}
 	gate.count++
-	over := gate.count > maxConsole
+	over := noticed || gate.count > maxConsole
 	w.mu.Unlock()
 	if over {
 		w.end(verdict.Errorf("the page was closed for a flood of %s: more than %d in one burst", what, maxConsole))
@@ -59,6 +66,12 @@ func (w *Window) dialogsFlooded() bool {
 	return count > maxDialogs
 }
 
+func (w *Window) limitTabs(playwright.Page) {
+	if w.TabCount() > maxTabs {
+		w.end(verdict.Errorf("the page was closed for a flood of browser tabs: more than %d at once", maxTabs))
+	}
+}
+
 func dialogStorm(count int) error {
 	return verdict.Errorf("the page was closed for a flood of browser dialogs: %d in a row", count)
 }
@@ -70,7 +83,7 @@ func (w *Window) whyStuck(silent time.Duration) error {
 	switch {
 	case w.dialogs.count > 2 && time.Since(w.dialogs.last) < dialogGap:
 		return dialogStorm(w.dialogs.count)
-	case w.consoles.count > maxConsole/10 && time.Since(w.consoles.last) < grace:
+	case w.consoles.count > maxConsole/50 && time.Since(w.consoles.last) < grace:
 		return verdict.Errorf("the page stopped responding for %s in a flood of console messages", silent.Round(time.Second))
 	}
 	return verdict.Errorf("the page stopped responding for %s: a script is probably stuck in a loop", silent.Round(time.Second))

@@ -206,7 +206,7 @@ func (w *Window) onWebSocket(socket playwright.WebSocket) {
 		if w.Err() != nil || strings.Contains(reason, "closed before the connection is established") {
 			return
 		}
-		e := journal.Entry{PageURL: w.URL()}
+		e := journal.Entry{PageURL: w.URL(), Expected: w.isOffline()}
 		e.Method, e.URL, e.Level = "WebSocket", w.keep(socket.URL()), "websocket"
 		blocked, _ := w.proxyRecord(socket.URL())
 		w.describeFailure(&e, reason, blocked)

@@ -10,6 +10,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"regexp"
 	"sync/atomic"
 	"time"
 
@@ -128,7 +129,7 @@ func start(launch Launch) (*process, error) {
 		return within(startLimit, func() (playwright.Browser, error) { return kind.Launch(launchOptions(launch, found, sandbox)) })
 	}
 	sandbox := launch.Sandbox && launch.Kind == "chromium" && os.Geteuid() != 0
-	if p.Browser, err = launchWith(sandbox); err != nil && sandbox {
+	if p.Browser, err = launchWith(sandbox); sandbox && isSandboxRefusal(err) {
 		// Containers and some kernels refuse the namespaces that it needs.
 		if p.Browser, err = launchWith(false); err == nil {
 			fmt.Fprintln(os.Stderr, "verifyflow: Chromium's sandbox cannot start on this machine, so it is off")
@@ -141,6 +142,13 @@ func start(launch Launch) (*process, error) {
 	pool.browsers[launch] = p
 	return p, nil
 }
+
+// isSandboxRefusal reads the browser's log in err, so that no other mishap turns the sandbox off.
+func isSandboxRefusal(err error) bool {
+	return err != nil && sandboxWords.MatchString(err.Error())
+}
+
+var sandboxWords = regexp.MustCompile(`(?i)sandbox|namespace|zygote`)
 
 func (l Launch) installOptions() install.Options {
 	return install.Options{NoDownload: l.NoDownload, Headed: l.Headed, Log: os.Stderr}

@@ -97,6 +97,7 @@ func (x *Execution) newState(start *handover) *stepdef.State {
 		Profile:     browser.Profile{Viewport: *cmp.Or(x.job.Flow.Viewport, &c.Viewport), Locale: c.Locale, Timezone: c.Timezone, Storage: start.storage},
 		Downloads:   true,
 		StepTimeout: c.StepTimeout, NavigationTimeout: c.NavigationTimeout, Settle: c.Settle,
+		Clock:  slices.ContainsFunc(x.job.Flow.Nodes, func(n graph.Node) bool { return n.Step.Action == "advance_clock" }),
 		OnWide: state.Checks.OnWide, Explain: x.explainPanic,
 	}
 	if e.network != nil {

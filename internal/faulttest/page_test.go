@@ -31,6 +31,7 @@ var pages = map[string]string{
 	"/to-nowhere": `<a href="/hang">Go</a>`,
 	"/storm":      button(`for (;;) alert('again')`),
 	"/storm-load": `<script>for (;;) confirm('again')</script>`,
+	"/tabs":       button(`setInterval(() => open(), 10)`),
 	"/flood":      button(`for (let i = 0; i < 100000; i++) console.log('line', i); this.textContent = 'Done'`),
 	"/errors":     button(`for (let i = 0; i < 2000; i++) console.error('line ' + i); this.textContent = 'Done'`),
 	"/lazy":       `<h1>Home</h1><div style="height: 20000px"></div><iframe loading="lazy" src="/"></iframe>`,
@@ -111,7 +112,7 @@ func TestFaultEndsItsFlowAlone(t *testing.T) {
 		{"endless click", `I open "/loop-click"; I click "Go" within 2s`, 0, flows.Error, "stuck in a loop"},
 		{"endless load", `I open "/"; I open "/loop-load" within 2s`, 0, flows.Error, "stuck in a loop"},
 		{"endless in a project's step", `I open "/loop-click"; I click through Playwright`, 0, flows.Error, "stuck in a loop"},
-		{"endless frame", `I open "/loop-frame"; I click "Go" within 2s`, 0, flows.Error, "stuck in a loop"},
+		{"endless frame", `I open "/loop-frame"; I hover over "Go"; I click "Go" within 2s`, 0, flows.Error, "stuck in a loop"},
 		{"never answers", `I open "/"; I open "/hang" within 2s`, 0, flows.Failed, "GET /hang got no answer"},
 		{"never stops loading", `I open "/"; I open "/loading" within 2s`, 0, flows.Failed, "did not load within 2s"},
 		{"dialog storm", `I open "/storm"; I click "Go" within 2s`, 0, flows.Error, "flood of browser dialogs"},
@@ -160,6 +161,15 @@ func TestAwkwardPagesAreJudgedNormally(t *testing.T) {
 	}
 	assert.Equal(t, []string{"alert accepted on load", "confirm dismissed from a timer", "beforeunload accepted "}, dialogs)
 	assert.Contains(t, results[3].Message, "line 0 (and 1999 more)")
+	assert.Contains(t, results[3].Evidence[0].URL, "/errors", "a message keeps the place that it came from")
+}
+
+func TestFloodOfTabs(t *testing.T) {
+	b := newBench(t, config.Config{})
+	result := b.run(t, flow("tabs", `I open "/tabs"; I click "Go"; I see "Done" within 60s`))[0]
+	assertStatus(t, flows.Error, result)
+	assert.Contains(t, result.Message, "flood of browser tabs")
+	assertStatus(t, flows.Passed, b.run(t, healthy("next"))[0])
 }
 
 // The race detector is this test's main judge.
