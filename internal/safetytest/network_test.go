@@ -100,18 +100,17 @@ func (o *outsider) site(w way) *http.ServeMux {
 	return site
 }
 
-func run(t *testing.T, e *engine.Engine, phrases ...string) flows.FlowResult {
-	t.Helper()
+func flowOf(phrases ...string) flows.Flow {
 	flow := flows.New("a")
 	for _, phrase := range phrases {
 		flow.Steps = append(flow.Steps, steps.Phrase(phrase))
 	}
-	return runFlow(t, e, flow)
+	return flow
 }
 
-func runFlow(t *testing.T, e *engine.Engine, flow flows.Flow) flows.FlowResult {
+func run(t *testing.T, e *engine.Engine, phrases ...string) flows.FlowResult {
 	t.Helper()
-	plan, err := e.Compile(flow)
+	plan, err := e.Compile(flowOf(phrases...))
 	require.NoError(t, err)
 	result, _ := flowtest.Run(t, e, plan)
 	return result.Flows[0]
@@ -199,18 +198,26 @@ func TestBlockedNavigationIsAnError(t *testing.T) {
 	})
 }
 
-func TestFilesCannotBeOpened(t *testing.T) {
-	file := "file://" + filepath.ToSlash(filepath.Join(flowtest.Files(t, map[string]string{"a.html": "Private"}), "a.html"))
+func TestRequestStepIsHeldToThePolicy(t *testing.T) {
 	o := newOutsider(t)
-	html := fmt.Sprintf(`<a href=%[1]q>File</a><iframe src=%[1]q></iframe><img src="http://%s/">`, file, o.tcp)
-	e := agent(t, config.Config{Handler: flowtest.Site(map[string]string{"/": html})})
-	for name, first := range map[string]flows.Step{"page": steps.Goto("/")} {
-		result := runFlow(t, e, flows.New(name, first, steps.Phrase(`I click "File"`), steps.Phrase(`I do not see "Private"`)))
-		requireStatus(t, flows.Passed, result)
-		assert.Contains(t, fmt.Sprint(blocks(result)), "only http and https can be opened, not file:", name)
-		assert.Contains(t, fmt.Sprint(blocks(result)), "add "+o.tcp, name)
+	e := agent(t, config.Config{Handler: o.site(way{})})
+	requireStatus(t, flows.Passed, run(t, e, `I send a GET request to "/"`, `a GET request to "/" returned 200`))
+	for _, url := range []string{"/away", "http://" + o.tcp + "/"} {
+		result := run(t, e, `I open "/"`, `I send a GET request to "`+url+`"`, `I see "Trying"`)
+		requireStatus(t, flows.Error, result)
+		assert.Contains(t, result.Message, "add "+o.tcp+" to --allowed-hosts")
+		assert.Len(t, blocks(result), 1)
 	}
 	assert.Zero(t, o.hits.Load())
+}
+
+func TestFilesCannotBeOpened(t *testing.T) {
+	file := "file://" + filepath.ToSlash(filepath.Join(flowtest.Files(t, map[string]string{"a.html": "Private"}), "a.html"))
+	html := fmt.Sprintf(`<a href=%[1]q>File</a><iframe src=%[1]q></iframe>`, file)
+	e := agent(t, config.Config{Handler: flowtest.Site(map[string]string{"/": html})})
+	result := run(t, e, `I open "/"`, `I click "File"`, `I do not see "Private"`)
+	requireStatus(t, flows.Passed, result)
+	assert.Contains(t, fmt.Sprint(blocks(result)), "only http and https can be opened, not file:")
 	for _, url := range []string{file, "view-source:" + file, "chrome://version", "javascript:1", "data:text/html,x"} {
 		_, err := e.Compile(flows.New("a", steps.Goto(url)))
 		assert.ErrorContains(t, err, "http", url)
