@@ -61,7 +61,8 @@ func givenSettings(command *cobra.Command) map[string]string {
 }
 
 func settingsOf(command *cobra.Command) (config.Config, error) {
-	return config.Resolve(config.Config{}, givenSettings(command))
+	p := projectOf(command)
+	return config.Resolve(p.config, p.anchor(givenSettings(command)))
 }
 
 // engineOf makes the engine that a command's settings describe. The caller must Close it.

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/verifyflow/verifyflow/internal/browser"
+	"github.com/verifyflow/verifyflow/internal/diag"
 	"github.com/verifyflow/verifyflow/internal/report"
 )
 
@@ -41,20 +42,25 @@ func execute() int {
 	defer browser.Shutdown()
 
 	root := &cobra.Command{
-		Use:           "verifyflow",
-		Short:         "Evidence, from a real browser, that a web app works",
-		SilenceUsage:  true,
-		SilenceErrors: true,
+		Use:               "verifyflow",
+		Short:             "Evidence, from a real browser, that a web app works",
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		Version:           version(),
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error { return loadEnvFile(command) },
 	}
+	root.SetVersionTemplate("verifyflow {{.Version}}\n")
+	root.PersistentFlags().String(envFileFlag, "", "Loads settings and secrets from a file of NAME=value lines. Flags and the real environment win.")
 	for _, command := range commands {
 		root.AddCommand(command())
 	}
+	addCompletions(root)
 	err := root.ExecuteContext(ctx)
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, report.Clean(err.Error()))
+		fmt.Fprintln(os.Stderr, report.Clean(diag.Explain(err)))
 		return int(exitNothingRan)
 	}
 	return 0

@@ -20,6 +20,7 @@ func init() {
 			RunE:  listSteps,
 		}, "features")
 		command.Flags().Bool("json", false, "Print the list as JSON.")
+		command.Flags().Bool("unused", false, "List the project's steps that no flow uses; arguments are then paths.")
 		return command
 	})
 }
@@ -30,7 +31,7 @@ func listSteps(command *cobra.Command, words []string) error {
 		return err
 	}
 	for _, path := range strings.FieldsFunc(givenSettings(command)["features"], func(r rune) bool { return r == ',' }) {
-		if _, err := os.Stat(path); err != nil {
+		if _, err := os.Stat(projectOf(command).inward(path)); err != nil {
 			return fmt.Errorf("--features: %w", err)
 		}
 	}
@@ -39,6 +40,9 @@ func listSteps(command *cobra.Command, words []string) error {
 		return err
 	}
 	defer e.Close()
+	if unused, _ := command.Flags().GetBool("unused"); unused { // the flag is defined above
+		return listUnused(command, e, words)
+	}
 	plan, err := e.Compile()
 	if err != nil {
 		return err

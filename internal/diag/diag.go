@@ -15,6 +15,7 @@ import (
 type Problem struct {
 	At      flows.Position
 	Message string
+	Paste   string // code that would mend it, if there is any
 }
 
 func (p Problem) Error() string {
@@ -22,6 +23,11 @@ func (p Problem) Error() string {
 		return at + ": " + p.Message
 	}
 	return p.Message
+}
+
+type mendable interface {
+	error
+	Paste() string
 }
 
 // List is the faults of some input. The zero value is empty and ready.
@@ -38,6 +44,8 @@ func (l *List) Add(at flows.Position, err error) {
 		*l = append(*l, list...)
 	} else if problem, ok := errors.AsType[Problem](err); ok {
 		*l = append(*l, problem)
+	} else if mendable, ok := errors.AsType[mendable](err); ok {
+		*l = append(*l, Problem{At: at, Message: err.Error(), Paste: mendable.Paste()})
 	} else if err != nil {
 		*l = append(*l, Problem{At: at, Message: err.Error()})
 	}
