@@ -106,3 +106,17 @@ func testsReaching(name string, functions []Entry) []string {
 	}
 	return slices.DeleteFunc(reached, func(name string) bool { return !strings.HasPrefix(name, "Test") })
 }
+
+// TestPackage gives the package clause for a new test in dir.
+func TestPackage(dir string) string {
+	files, _ := os.ReadDir(dir) // a new folder has none
+	for _, file := range files {
+		if filepath.Ext(file.Name()) != ".go" {
+			continue
+		}
+		if parsed, err := parser.ParseFile(token.NewFileSet(), filepath.Join(dir, file.Name()), nil, parser.PackageClauseOnly); err == nil {
+			return strings.TrimSuffix(parsed.Name.Name, "_test") + "_test"
+		}
+	}
+	return "e2e_test"
+}
