@@ -28,6 +28,7 @@ type Request struct {
 	// Compare is the expect_screenshot step, whose value names the reference.
 	Compare  flows.Step
 	Viewport flows.Viewport
+	Checks   *flows.CheckPolicy
 
 	ExpectedRevision string
 	IdempotencyKey   string
@@ -53,7 +54,7 @@ func Run(ctx context.Context, e *engine.Engine, request Request, run Runner) (Ou
 	}
 	if request.IdempotencyKey != "" {
 		encoded, _ := json.Marshal(request) // plain data
-		record.KeyHash, record.RequestHash = hash([]byte(request.IdempotencyKey)), hash(encoded)
+		record.KeyHash, record.RequestHash = hash([]byte(request.IdempotencyKey)), hash(append(encoded, e.Config.Browser...))
 		lock, err := store.lockKey(ctx, record.KeyHash)
 		if err != nil {
 			return Outcome{}, err
@@ -105,7 +106,7 @@ func replay(ctx context.Context, e *engine.Engine, store Store, asked Record) (O
 
 func compile(e *engine.Engine, request Request) ([]engine.Job, error) {
 	plan, err := e.Compile(flows.Flow{
-		Name: "audit " + *request.Compare.Value, URL: request.URL, Viewport: &request.Viewport,
+		Name: "audit " + *request.Compare.Value, URL: request.URL, Viewport: &request.Viewport, Checks: request.Checks,
 		Steps: append(slices.Clone(request.Steps), request.Compare),
 	})
 	if err != nil {

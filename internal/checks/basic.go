@@ -2,6 +2,7 @@ package checks
 
 import (
 	"context"
+	"strings"
 
 	"github.com/verifyflow/verifyflow/flows"
 	"github.com/verifyflow/verifyflow/internal/browser"
@@ -27,6 +28,8 @@ func init() {
 		Name: "no_console_errors", Rank: 12, Basic: true,
 		Help:  "Nothing was logged as an error. The browser's echo of a failed request does not count.",
 		Kinds: []flows.EvidenceKind{flows.EvidenceConsoleError},
+		// Our own script provokes this in any frame whose sandbox allows none.
+		Fault: func(e journal.Entry) bool { return !strings.HasPrefix(e.Message, "Blocked script execution in ") },
 	}, &Check{
 		Name: "no_network_failures", Rank: 13, Basic: true,
 		Help:  "No request failed, was blocked by the network policy or got a 4xx status. Cancelled requests and the implicit favicon do not count.",

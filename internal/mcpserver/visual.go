@@ -83,8 +83,9 @@ func runVisualAudit(ctx context.Context, c *call, a visualAuditArguments) (any, 
 	if a.Approve && !e.Config.AllowApprove {
 		return nil, badArgument("approve", "an agent may not approve a reference here; ask a person to look at an audit and run verifyflow approve, or to start the server with --allow-approve")
 	}
+	chosen := a.Options.applyTo(flows.Flow{})
 	request := audit.Request{
-		URL: cmp.Or(a.URL, e.Config.URL, "/"), Steps: a.Steps, Viewport: *cmp.Or(a.Options.applyTo(flows.Flow{}).Viewport, &e.Config.Viewport),
+		URL: cmp.Or(a.URL, e.Config.URL, "/"), Steps: a.Steps, Viewport: *cmp.Or(chosen.Viewport, &e.Config.Viewport), Checks: chosen.Checks,
 		Compare:          flows.Step{Action: "expect_screenshot", Value: &a.Name, Target: a.Target, Mask: a.Mask, FullPage: a.FullPage},
 		ExpectedRevision: a.ExpectedRevision, IdempotencyKey: a.IdempotencyKey, Approve: a.Approve,
 	}
