@@ -122,7 +122,7 @@ func (d *document) step(written *messages.Step, expanded *messages.PickleStep) f
 		return step
 	}
 	if doc := expanded.Argument.DocString; doc != nil {
-		step.DocString = new(withoutTabs(doc.Content, d.text(lineOf(written.DocString.Location))))
+		step.DocString = new(withoutTabs(doc.Content, d.lines[lineOf(written.DocString.Location)-1]))
 	}
 	if table := expanded.Argument.DataTable; table != nil {
 		for _, row := range table.Rows {
