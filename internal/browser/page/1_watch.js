@@ -19,8 +19,13 @@ let mutations = 0;
 /** @type {Array<() => void>} */
 let wakers = [];
 
+/** When something last happened that can move an element. */
+let stirredAt = native.now();
+const stir = () => (stirredAt = native.now());
+
 const observer = new MutationObserver(() => {
   mutations++;
+  stir();
   for (const wake of wakers) wake();
   wakers = [];
 });
@@ -62,6 +67,26 @@ spy(window, 'setTimeout', (id, [, delay]) => {
 spy(window, 'clearTimeout', (_, [id]) => timers.delete(id));
 spy(Element.prototype, 'attachShadow', (root) => observe(root));
 
+/** Whether the page is waiting for a frame, in which it may move something. */
+let frameAsked = false;
+let askedAgain = false;
+function awaitAskedFrame() {
+  [frameAsked, askedAgain] = [true, false];
+  native.requestAnimationFrame(() => {
+    stir();
+    if (askedAgain) awaitAskedFrame();
+    else frameAsked = false;
+  });
+}
+spy(window, 'requestAnimationFrame', () => (frameAsked ? (askedAgain = true) : awaitAskedFrame()));
+for (const type of ['scroll', 'resize', 'load', 'pointermove', 'wheel']) window.addEventListener(type, stir, { capture: true, passive: true });
+
+/** Whether nothing that moves elements has happened for the length of two frames, or is under way. */
+function isCalm() {
+  const loaded = document.readyState === 'complete' && document.fonts.status === 'loaded';
+  return loaded && !frameAsked && native.now() - stirredAt > 34 && document.getAnimations().length === 0;
+}
+
 /** The page as it was when an action began; null in a document that has seen none.
  * @type {{action: number, mutations: number, url: string} | null} */
 let before = null;
@@ -82,7 +107,7 @@ const delay = (ms) => new Promise((resolve) => native.setTimeout(resolve, ms));
 const nextFrame = () =>
   new Promise((resolve) => {
     native.requestAnimationFrame(() => resolve(true));
-    native.setTimeout(() => resolve(false), 250);
+    native.setTimeout(() => resolve(false), document.hidden || window !== window.top ? 250 : 1200);
   });
 
 /** How many pixels the page is wider than its window, once it has loaded. */

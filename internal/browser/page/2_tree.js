@@ -136,7 +136,7 @@ function isCollapsed(el) {
 
 /** The modal dialog in front, if one is open. @returns {Element | undefined} */
 function openModal() {
-  const modals = allElements().filter((el) => el.matches('dialog:modal, [aria-modal="true"]') && isVisible(el));
+  const modals = allElements().filter((el) => (el.localName === 'dialog' || el.hasAttribute('aria-modal')) && el.matches(':modal, [aria-modal="true"]') && isVisible(el));
   const inFront = (/** @type {Element} */ el) => {
     const box = el.getBoundingClientRect();
     return encloses(el, elementAt(box.x + box.width / 2, box.y + box.height / 2));

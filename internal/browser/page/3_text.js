@@ -3,10 +3,30 @@
 /** Stands between two boxes where a reader may or may not see a space, as in "$" "5". */
 const seam = '\0';
 
-const unspaced = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}\u30fc]/u;
+/**
+ * A test for a class of Unicode characters. Such a class takes milliseconds to
+ * compile, in every document, so ASCII text does without it.
+ * @param {RegExp} ascii The class's ASCII members.
+ * @param {string} source The whole class.
+ * @returns {(text?: string) => boolean} Whether text holds a member.
+ */
+function characterClass(ascii, source) {
+  let whole;
+  return (text = '') => ascii.test(text) || (/[^\0-\x7f]/.test(text) && (whole ??= new RegExp(source, 'u')).test(text));
+}
+
+const hasLetterOrDigit = characterClass(/[A-Za-z0-9]/, '[\\p{L}\\p{N}\\p{M}]');
+const isUnspaced = characterClass(/[]/, '[\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}\\p{sc=Tibetan}\\u30fc]');
 
 /** Whether a character is part of a word, in a script that spaces its words. @param {string} [char] */
-const isWordChar = (char = '') => /[\p{L}\p{N}\p{M}]/u.test(char) && !unspaced.test(char);
+const isWordChar = (char) => hasLetterOrDigit(char) && !isUnspaced(char);
+
+/** Splits off the symbols at either end. @param {string} text @returns {[string, string, string]} */
+function splitSymbols(text) {
+  const chars = [...text];
+  const [start, end] = [chars.findIndex((char) => hasLetterOrDigit(char)), chars.findLastIndex((char) => hasLetterOrDigit(char)) + 1];
+  return start < 0 ? [text, '', ''] : [chars.slice(0, start).join(''), chars.slice(start, end).join(''), chars.slice(end).join('')];
+}
 
 /** Evens out white space and drops what is not drawn. @param {string} text */
 const tidy = (text) =>
@@ -126,7 +146,7 @@ function splitsToken(text, at) {
   if (/\d$/.test(left) && /^[.,]\d/.test(right)) return true;
   if (/(\d[.,]|(^|[ \0(:])[-−])$/.test(left) && /^\d/.test(right)) return true;
   // "can" is not in "can't", but "Ann" is in "Ann's".
-  return isWordChar(left.at(-1)) && /^['’]\p{L}/u.test(right) && !/^['’]s(?!\p{L})/iu.test(right);
+  return isWordChar(left.at(-1)) && /^['’]/.test(right) && isWordChar(right[1]) && (!/s/i.test(right[1]) || isWordChar(right[2]));
 }
 
 /**
@@ -181,15 +201,16 @@ const exactMatch = 2;
  * @returns {(name: string) => number}
  */
 function wholeMatcher(wanted) {
-  const symbols = '[^\\p{L}\\p{N}]*';
   const plain = tidy(wanted).trim();
-  const bare = plain.replace(/^[^\p{L}\p{N}]+ (?=.*[\p{L}\p{N}])/u, '').replace(/(?<=[\p{L}\p{N}])( [^\p{L}\p{N}]+|[*:…?!.]+)$/u, '');
+  const [before, core, after] = splitSymbols(plain);
+  const bare = before.replace(/^.* /, '') + core + after.replace(/( .*|[*:…?!.]+)$/, '');
   const exact = new RegExp(`^${textPattern(plain)}$`, 'iu');
-  const loose = /[\p{L}\p{N}]/u.test(bare) ? new RegExp(`^${symbols}${textPattern(bare)}${symbols}$`, 'iu') : exact;
-  const signed = /^\d/.test(bare) ? /^[-−.]\d/ : /$^/;
+  const loose = core ? new RegExp(textPattern(bare), 'iu') : null;
   return (name) => {
     if (!name) return noMatch;
     if (exact.test(name)) return exactMatch;
-    return loose.test(name) && !signed.test(name) ? symbolsAside : noMatch;
+    const match = loose?.exec(name);
+    if (!match || splitsToken(name, match.index)) return noMatch;
+    return hasLetterOrDigit(name.slice(0, match.index)) || hasLetterOrDigit(name.slice(match.index + match[0].length)) ? noMatch : symbolsAside;
   };
 }

@@ -136,9 +136,10 @@ function best(elements, target) {
   if (wantedName(target)) {
     // "C" is not "C++", but a required "Name *" is as much "Name" as an optional one.
     const wanted = fold(wantedName(target));
-    const attached = (/** @type {string} */ name) => /[\p{L}\p{N}][+#]+$|^[+\-−#@$€£]+[\p{L}\p{N}]/u.test(name) && name !== wanted;
-    prefer((el) => !attached(fold(nameOf(el) || textOf(el))));
-    if (/^[^\p{L}\p{N}]|[^\p{L}\p{N}]$/u.test(wanted)) prefer((el) => fold(nameOf(el) || textOf(el)) === wanted);
+    const hasSign = (/** @type {string[]} */ [before, , after]) => /[+\-−#@$€£]$/.test(before) || /^[+#]/.test(after);
+    const shown = (/** @type {Element} */ el) => fold(nameOf(el) || textOf(el));
+    prefer((el) => shown(el) === wanted || !hasSign(splitSymbols(shown(el))));
+    if (elements.length > 1 && splitSymbols(wanted)[1] !== wanted) prefer((el) => shown(el) === wanted);
   }
   return elements;
 }

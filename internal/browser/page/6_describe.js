@@ -48,7 +48,7 @@ function scopeTargets(holder) {
   const texts = document.createTreeWalker(holder, NodeFilter.SHOW_TEXT);
   while (worded.length < 3 && texts.nextNode()) {
     const text = shorten(tidy(texts.currentNode.data).trim(), 40);
-    if (/[\p{L}\p{N}]/u.test(text)) worded.push(text);
+    if (hasLetterOrDigit(text)) worded.push(text);
   }
   return [{ role }, ...worded.map((has_text) => ({ role, has_text }))];
 }
@@ -69,7 +69,7 @@ function likeness(wanted, text) {
   if (!wanted || !text) return 0;
   const ratio = Math.min(wanted.length, text.length) / Math.max(wanted.length, text.length);
   if (text.includes(wanted) || (text.length > 2 && wanted.includes(text))) return 0.6 + 0.4 * ratio;
-  const words = wanted.split(/[^\p{L}\p{N}]+/u).filter((word) => word.length > 2);
+  const words = wanted.split(/[ -/:-@_]+/).filter((word) => word.length > 2);
   const shared = words.filter((word) => text.includes(word)).length / (words.length || 1);
   const [a, b] = [wanted.slice(0, 60), text.slice(0, 60)];
   const spelling = ratio < 0.4 ? 0 : 1 - editDistance(a, b) / Math.max(a.length, b.length);

@@ -37,7 +37,9 @@ const alignments = ['center', 'end', 'start'];
 async function readyPointer(el, attempt, query) {
   const surfaces = [el, ...(checkedOf(el) === null ? [] : labelElements(el))].filter(isVisible);
   if (surfaces.length === 0) return { obstacle: 'is hidden' };
-  let ready = aim(el, surfaces);
+  const ready = aim(el, surfaces);
+  // Animations inside shadow roots are not among the document's.
+  if (ready.point && isCalm() && el.getRootNode() === document && !closest(el, (up) => !!up.assignedSlot)) return take(ready);
   if (!ready.point) {
     const block = alignments[attempt % alignments.length];
     surfaces[0].scrollIntoView({ block, inline: 'center', behavior: 'instant' });
@@ -49,7 +51,11 @@ async function readyPointer(el, attempt, query) {
     const { elements } = resolve(query.target, query.search);
     if (elements.length !== 1 || (elements[0] !== el && labelledControl(elements[0]) !== el)) return { obstacle: 'keeps being replaced' };
   }
-  ready = aim(el, surfaces);
+  return take(aim(el, surfaces));
+}
+
+/** Holds what the pointer will hit. @param {Readiness & {surface?: Element}} ready @returns {Readiness} */
+function take(ready) {
   if (ready.point) held = ready.surface;
   return { ...ready, surface: undefined };
 }
@@ -59,8 +65,8 @@ async function isStill(el) {
   const box = () => native.stringify(el.getBoundingClientRect());
   await nextFrame();
   const first = box();
-  await nextFrame();
-  return el.isConnected && box() === first;
+  const drawn = await nextFrame();
+  return (drawn || document.hidden) && el.isConnected && box() === first;
 }
 
 /**
