@@ -33,7 +33,6 @@ func TestDirectInputAgreesWithPlaywright(t *testing.T) {
 		{name: "covered", html: `<button class=t>Go</button><div style="position:fixed;inset:0"></div>`},
 		{name: "covered as the pointer arrives", html: `<style>body:has(.t:hover) div, div:hover{display:block!important}</style><button class=t>Go</button><div style="display:none;position:fixed;inset:0"></div>`},
 		{name: "moving", html: `<button class=t id=b>Go</button><script>let x = 0; (function f() { b.style.marginLeft = x++ % 200 + 'px'; requestAnimationFrame(f) })()</script>`},
-		{name: "moved by a style sheet", html: `<style>@keyframes m{to{margin-left:900px}}</style><button class=t style="animation:m 9s -1s linear infinite alternate">Go</button><img src="/status/200?ms=500">`},
 		{name: "disabled", html: `<fieldset disabled><button class=t>Go</button></fieldset>`},
 		{name: "aria-disabled", html: `<div role=button aria-disabled=true class=t>Go</div>`},
 		{name: "takes no pointer events", html: `<button class=t style="pointer-events:none">Go</button>`},

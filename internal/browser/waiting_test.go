@@ -67,6 +67,11 @@ func TestWaitingIsBounded(t *testing.T) {
 		HTML:  button(`out.textContent = 'Saving'; fetch('/status/200?ms=2500').then(() => out.textContent = 'Saved')`),
 		Steps: "I click \"Go\"\nI see \"Saving\" immediately\nI see \"Saved\"\nI do not see \"Saving\"",
 	}, {
+		Name:  "a target that a style sheet keeps moving is refused",
+		HTML:  `<style>@keyframes m{to{translate:900px}}</style><button style="animation:m 60s -1s linear">Go</button>`,
+		Steps: "I sleep for 100ms\n! I click \"Go\" within 600ms",
+		Says:  []string{"keeps moving"},
+	}, {
 		Name: "an action waits for its target to come, be enabled and be uncovered",
 		HTML: `<p id=out></p><div id=veil style="position:fixed;inset:0"></div><script>
 			const later = () => new Promise(r => setTimeout(r, 200));

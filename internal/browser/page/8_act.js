@@ -64,9 +64,11 @@ function take(ready) {
 async function isStill(el) {
   const box = () => native.stringify(el.getBoundingClientRect());
   await nextFrame();
-  const first = box();
+  const [first, time] = [box(), document.timeline.currentTime];
   const drawn = await nextFrame();
-  return (drawn || document.hidden) && el.isConnected && box() === first;
+  // On a busy machine two frames can show the same instant of an animation.
+  const advanced = drawn && document.timeline.currentTime - time > 5;
+  return (advanced || document.hidden || (drawn && document.getAnimations().length === 0)) && el.isConnected && box() === first;
 }
 
 /**
