@@ -265,3 +265,25 @@ func TestNoPictureOrFileShowsASecret(t *testing.T) {
 	}
 	assert.Greater(t, pixelsNear(decodePicture(t, evidenceFile(t, dir, control, "full_page.png")), 255, 0, 255), 15000, "with no secret, nothing is masked")
 }
+
+func TestEvidenceOutlivesAChangeOfDevice(t *testing.T) {
+	t.Parallel()
+	// With no viewport tag, a phone shrinks the page.
+	const page = `<input type=password aria-label=Password style="margin:400px 0 0 600px;width:300px;height:90px" oninput="this.style.background='#f0f'">`
+	c := config.Config{Handler: flowtest.Site(map[string]string{"/": page}), Trace: "on"}
+	result, dir := flowtest.Feature(t, c, `Feature: a
+Scenario: a
+  Given I open "/"
+  And I emulate the device "Pixel 7"
+  And I open "/"
+  When I fill "Password" with "plum-Otter-4417"
+  Then I see "Nothing" within 100ms
+`)
+	flow := result.Flows[0]
+	assert.Subset(t, evidenceNames(t, dir, flow), []string{"trace.zip", "trace_2.zip"})
+	for _, name := range []string{"005_failed.png", "full_page.png"} {
+		picture := decodePicture(t, evidenceFile(t, dir, flow, name))
+		assert.Zero(t, pixelsNear(picture, 255, 0, 255), name)
+		assert.Greater(t, pixelsNear(picture, 0x33, 0x33, 0x3d), 3000, "%s shows the mask", name)
+	}
+}

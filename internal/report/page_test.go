@@ -64,7 +64,7 @@ Scenario: Pay by card
 			I see "</script><h1>Injected</h1>"
 			I do not see the "Injected" heading
 			the title does not contain "pwned"
-			I click the text "2 requests, 1 with a fault"
+			I click "2 requests, 1 with a fault"
 			I see "/status/404" in the "Requests" list
 			I click the last button in the "Chapters" list
 			I see 1 of the element ".chapters li:last-child [aria-current=true]"`},
