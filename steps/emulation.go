@@ -107,7 +107,7 @@ func init() {
 		},
 	}, &definition{
 		Action: "advance_clock", Kind: action, Settles: true,
-		Help:    "Moves the page's time on, and fires the timers that fall due. It goes a second at a time, or in 60 equal jumps if that is fewer; a repeating timer fires once in each.",
+		Help:    "Moves the page's time on, and fires the timers that fall due. Up to a minute goes a second at a time; more is one jump, in which a repeating timer fires once.",
 		Phrases: say("I advance the clock by {duration_ms}"),
 		Run: func(s *session, step flows.Step) error {
 			return s.Window().AdvanceClock(s.Context(), time.Duration(step.DurationMS)*time.Millisecond)

@@ -64,10 +64,8 @@ func (w *Window) FixClock(ctx context.Context, at time.Time) error {
 	}), "fix the clock")
 }
 
-// maxJumps bounds the work of advancing the clock. A repeating timer fires at most once in each jump.
-const maxJumps = 60
-
-// AdvanceClock moves the time on, a second at a time or in maxJumps equal jumps, and fires the timers that fall due.
+// AdvanceClock moves the time on, and fires the timers that fall due. Up to a
+// minute goes a second at a time, and more in one jump, in which a repeating timer fires once.
 func (w *Window) AdvanceClock(ctx context.Context, by time.Duration) error {
 	if !w.clock.controlled {
 		if w.HasPage() {
@@ -80,7 +78,11 @@ func (w *Window) AdvanceClock(ctx context.Context, by time.Duration) error {
 	if err := w.markIfOpen(ctx); err != nil {
 		return err
 	}
-	for stride := max(time.Second, (by / maxJumps).Truncate(time.Millisecond)); by > 0; by -= stride {
+	stride := time.Second
+	if by > time.Minute {
+		stride = by
+	}
+	for ; by > 0; by -= stride {
 		if err := w.jump(ctx, min(stride, by)); err != nil {
 			return unjudged(err, "advance the clock")
 		}

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	_ "embed"
 	"errors"
 
 	"github.com/mxschmitt/playwright-go"
@@ -13,13 +14,11 @@ import (
 // ScrollIntoView scrolls until a target is in the window, unless it is already.
 func (w *Window) ScrollIntoView(ctx context.Context, target flows.Target) error {
 	return w.Act(ctx, target, Search{}, NeedPresent, func(ready Ready) error {
-		return w.WithElement(ctx, ready, func(element playwright.ElementHandle) error { return reveal(ctx, element) })
+		return w.WithElement(ctx, ready, func(element playwright.ElementHandle) error {
+			//nolint:staticcheck // a handle is what our own matching yields
+			return element.ScrollIntoViewIfNeeded(playwright.ElementHandleScrollIntoViewIfNeededOptions{Timeout: TimeoutMS(ctx)})
+		})
 	})
-}
-
-func reveal(ctx context.Context, element playwright.ElementHandle) error {
-	//nolint:staticcheck // a handle is what our own matching yields
-	return element.ScrollIntoViewIfNeeded(playwright.ElementHandleScrollIntoViewIfNeededOptions{Timeout: TimeoutMS(ctx)})
 }
 
 // Drag presses the mouse on one target and lets go of it on another. That serves
@@ -37,6 +36,8 @@ func (w *Window) Drag(ctx context.Context, from, to flows.Target) error {
 	if err != nil {
 		return err
 	}
+	// Finding the two may have used up the step's time, and a drag is not to be dropped halfway.
+	ctx = WithPatience(ctx, max(PatienceOf(ctx).Timeout, w.options.StepTimeout))
 	err = w.Do(ctx, func(page playwright.Page) error {
 		start, err := middleOf(page, source, from)
 		if err != nil {
@@ -45,13 +46,16 @@ func (w *Window) Drag(ctx context.Context, from, to flows.Target) error {
 		if err := page.Mouse().Down(); err != nil {
 			return err
 		}
-		return errors.Join(carry(ctx, page, start, destination, to), page.Mouse().Up())
+		return errors.Join(carry(page, start, destination, to), page.Mouse().Up())
 	})
 	return unjudged(w.finish(ctx, err), "drag "+from.String())
 }
 
+//go:embed drag_reveal.js
+var revealScript string
+
 // carry moves in stages: a drag starts only after some pixels, and a drop needs a move over its target.
-func carry(ctx context.Context, page playwright.Page, start playwright.Position, destination playwright.ElementHandle, to flows.Target) error {
+func carry(page playwright.Page, start playwright.Position, destination playwright.ElementHandle, to flows.Target) error {
 	move := func(at playwright.Position, steps int) error {
 		if err := page.Mouse().Move(at.X, at.Y, playwright.MouseMoveOptions{Steps: &steps}); err != nil {
 			return err
@@ -62,7 +66,7 @@ func carry(ctx context.Context, page playwright.Page, start playwright.Position,
 	if err := move(playwright.Position{X: start.X + 8, Y: start.Y + 8}, 2); err != nil {
 		return err
 	}
-	if err := reveal(ctx, destination); err != nil {
+	if _, err := destination.Evaluate(revealScript); err != nil {
 		return verdict.Failf("%s could not be reached during the drag: %s", to, Reason(err))
 	}
 	end, err := middleOf(page, destination, to)

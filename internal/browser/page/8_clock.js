@@ -2,13 +2,35 @@
 
 let watchedSetTimeout = window.setTimeout;
 
+/** Controlled timers that have neither fired nor been cleared. @type {Set<number>} */
+const unfired = new Set();
+
+/** A controlled timer may run behind the real time, so it stays due until it has fired. @param {number} id */
+function keepDue(id) {
+  if (!unfired.has(id)) return;
+  timers.set(id, native.now());
+  native.setTimeout(keepDue, 4, id);
+}
+
 function watchFakeTimers() {
   if (window.setTimeout === watchedSetTimeout) return;
-  spy(window, 'setTimeout', (id, [, ms]) => {
-    if (typeof ms === 'number' && ms > 1 && timers.size < maxTimers) timers.set(id, native.now() + ms);
+  watchedSetTimeout = window.setTimeout = new Proxy(window.setTimeout, {
+    apply(original, self, [callback, ms, ...args]) {
+      const watched = typeof callback === 'function' && ms > 0 && ms < 60000 && unfired.size < maxTimers;
+      if (!watched) return Reflect.apply(original, self, [callback, ms, ...args]);
+      const fire = () => {
+        unfired.delete(id);
+        timers.delete(id);
+        callback.apply(window, args);
+      };
+      const id = Reflect.apply(original, self, [fire, ms]);
+      unfired.add(id);
+      timers.set(id, native.now() + Number(ms));
+      native.setTimeout(keepDue, ms, id);
+      return id;
+    },
   });
-  spy(window, 'clearTimeout', (_, [id]) => timers.delete(id));
-  watchedSetTimeout = window.setTimeout;
+  spy(window, 'clearTimeout', (_, [id]) => unfired.delete(id) && timers.delete(id));
 }
 
 Object.assign(methods, { watchFakeTimers });
