@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 
@@ -42,5 +43,10 @@ func compileFlows(command *cobra.Command, paths []string) error {
 	for _, job := range selection.Jobs {
 		graphs = append(graphs, job.Flow)
 	}
-	return graph.WriteJSON(command.OutOrStdout(), slices.Compact(graphs))
+	var text bytes.Buffer
+	if err := graph.WriteJSON(&text, slices.Compact(graphs)); err != nil {
+		return err
+	}
+	_, err = command.OutOrStdout().Write(e.RedactorFor(graphs...).JSON(text.Bytes()))
+	return err
 }

@@ -80,7 +80,7 @@ func invoke[T any](ctx context.Context, w *Window, frame playwright.Frame, metho
 		return reply.Value, errFrameGone
 	}
 	if err == nil {
-		err = decode(answer, &reply)
+		err = decode(w.mendCuts(answer), &reply)
 	}
 	if reply.Bad != "" {
 		return reply.Value, verdict.Errorf("%s", reply.Bad)

@@ -69,7 +69,7 @@ func TestWaitingIsBounded(t *testing.T) {
 	}, {
 		Name:  "a target that a style sheet keeps moving is refused",
 		HTML:  `<style>@keyframes m{to{translate:900px}}</style><button style="animation:m 60s -1s linear">Go</button>`,
-		Steps: "I sleep for 100ms\n! I click \"Go\" within 600ms",
+		Steps: "I wait for 100ms\n! I click \"Go\" within 600ms",
 		Says:  []string{"keeps moving"},
 	}, {
 		Name: "an action waits for its target to come, be enabled and be uncovered",

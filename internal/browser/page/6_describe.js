@@ -1,7 +1,7 @@
 // Names elements as targets, and ranks them against what was asked for.
 
 /** @param {string} text @param {number} max Cuts between words, so that what is left still matches. */
-const shorten = (text, max) => (text.length <= max ? text : text.slice(0, max + 1).replace(/\s+\S*$/, ''));
+const shorten = (text, max) => (text.length <= max ? text : noteCut(text.slice(0, max + 1).replace(/\s+\S*$/, ''), text));
 
 /** The plainest target for el, unique or not. @param {Element} el @returns {Target} */
 function plainTarget(el) {

@@ -10,7 +10,7 @@ Object.defineProperty(window, '__verifyflow', {
     async call(method, request) {
       memo = newMemo();
       try {
-        return native.stringify({ value: await methods[method](native.parse(request)) });
+        return native.stringify({ value: await methods[method](native.parse(request)), cuts: takeCuts() });
       } catch (error) {
         if (error instanceof BadTarget) return native.stringify({ bad: error.message });
         throw error;
