@@ -84,6 +84,9 @@ func (w *Window) record(page playwright.Page, e journal.Entry) {
 func (w *Window) short(url string) string { return urlpattern.Short(w.options.BaseURL, w.keep(url)) }
 
 func (w *Window) onConsole(message playwright.ConsoleMessage) {
+	if message.Text() == tabsNotice {
+		w.end(errTabFlood)
+	}
 	if w.consoleFlooded("console messages", message.Text() == floodNotice) {
 		return
 	}

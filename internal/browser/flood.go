@@ -19,7 +19,7 @@ const (
 	maxDialogs = 50 // for one action
 	dialogGap  = 2 * time.Second
 
-	maxTabs = 30
+	maxTabs = 20
 )
 
 // floodGate counts the events of a burst.
@@ -29,8 +29,13 @@ type floodGate struct {
 	action int // where the journal's window stood
 }
 
-// floodNotice is logged by page/2_flood.js as it begins to hold messages back.
-const floodNotice = "__verifyflow: console flood"
+// page/2_flood.js logs one of these as it begins to hold a flood back.
+const (
+	floodNotice = "__verifyflow: console flood"
+	tabsNotice  = "__verifyflow: tab flood"
+)
+
+var errTabFlood = verdict.Errorf("the page was closed for a flood of browser tabs: more than %d at once", maxTabs)
 
 func (w *Window) consoleFlooded(what string, noticed bool) bool {
 	w.mu.Lock()
@@ -68,7 +73,7 @@ func (w *Window) dialogsFlooded() bool {
 
 func (w *Window) limitTabs(playwright.Page) {
 	if w.TabCount() > maxTabs {
-		w.end(verdict.Errorf("the page was closed for a flood of browser tabs: more than %d at once", maxTabs))
+		w.end(errTabFlood)
 	}
 }
 

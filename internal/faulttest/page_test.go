@@ -31,7 +31,7 @@ var pages = map[string]string{
 	"/to-nowhere": `<a href="/hang">Go</a>`,
 	"/storm":      button(`for (;;) alert('again')`),
 	"/storm-load": `<script>for (;;) confirm('again')</script>`,
-	"/tabs":       button(`setInterval(() => open(), 10)`),
+	"/tabs":       button(`setInterval(() => window.open(), 10)`),
 	"/flood":      button(`for (let i = 0; i < 100000; i++) console.log('line', i); this.textContent = 'Done'`),
 	"/errors":     button(`for (let i = 0; i < 2000; i++) console.error('line ' + i); this.textContent = 'Done'`),
 	"/lazy":       `<h1>Home</h1><div style="height: 20000px"></div><iframe loading="lazy" src="/"></iframe>`,

@@ -48,3 +48,21 @@ for (const level of ['log', 'info', 'debug', 'warn', 'error', 'trace']) {
     },
   });
 }
+
+// A page opens tabs far faster than the driver reports them.
+const maxOpenedTabs = 20;
+/** @type {Window[]} */
+let openedTabs = [];
+
+window.open = new Proxy(window.open, {
+  apply(original, self, args) {
+    openedTabs = openedTabs.filter((tab) => !tab.closed);
+    if (openedTabs.length >= maxOpenedTabs) {
+      announce('__verifyflow: tab flood');
+      return null;
+    }
+    const tab = Reflect.apply(original, self, args);
+    if (tab && !openedTabs.includes(tab)) openedTabs.push(tab);
+    return tab;
+  },
+});
