@@ -137,3 +137,15 @@ func TestApproveAndGateCommands(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "app.js"), []byte("edited"), 0o644))
 	assert.Contains(t, command(1, "gate"), "no finished run")
 }
+
+func TestPageToolStepsCanFail(t *testing.T) {
+	t.Parallel()
+	flowtest.Cases(t, config.Config{Handler: fixtures.Workbench()}, []flowtest.Case{{Name: "each", Steps: `I open "/workbench"
+		I call the page tool "get_state"
+		!the tool result's "revision" is "R9" within 200ms (soft)
+		!the tool result's "absent" is not "R9" within 200ms (soft)
+		!the page offers the tool "absent" within 200ms (soft)
+		!the page does not offer the tool "get_state" within 200ms (soft)
+		!the page tool "get_state" refuses "{}" within 200ms (soft)
+		!I call the page tool "apply_repair" with '{"expected_revision": "R9"}' within 20s`, Says: []string{"did not refuse", "conflict: expected R9"}}})
+}
