@@ -32,7 +32,7 @@ func (r *recorder) assemble(outcomes []checks.Outcome) {
 	list := evidenceList{ids: map[int]string{}, counts: map[flows.EvidenceKind]int{}}
 	for _, e := range entries {
 		noteworthy := e.Kind == flows.EvidenceDialog || e.Kind == flows.EvidenceDownload || e.Kind == flows.EvidenceAnnotation || e.Kind == flows.EvidenceBlocked
-		caused := suspects[e.StepID] != nil && e.Kind != flows.EvidenceConsole && !(journal.IsFault(e.Kind) && e.Expected)
+		caused := suspects[e.StepID] != nil && e.Kind != flows.EvidenceConsole && (!journal.IsFault(e.Kind) || !e.Expected)
 		if objected[e.Seq] || noteworthy || caused {
 			list.add(e)
 		}

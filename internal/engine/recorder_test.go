@@ -157,9 +157,10 @@ func TestEvidenceOnFailure(t *testing.T) {
 		var event struct{ Type, CallID, ParentID, Method, Title string }
 		require.NoError(t, json.Unmarshal([]byte(line), &event))
 		assert.NotEqual(t, "screencast-frame", event.Type)
-		if event.Method == "tracingGroup" {
+		switch event.Method {
+		case "tracingGroup":
 			titles[event.CallID] = event.Title
-		} else if event.Method == "click" {
+		case "click":
 			clickedIn = titles[event.ParentID]
 		}
 	}
