@@ -10,7 +10,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"runtime"
 	"strings"
 	"sync"
 
@@ -130,10 +129,5 @@ func (e *Engine) ownsApp() bool {
 	return e.spec.Handler != nil || e.spec.NewHandler != nil || len(e.spec.Command) > 0
 }
 
-// workers is how many flows run at once. A flow mostly waits, so more than one per core pays.
-func (e *Engine) workers() int {
-	if e.Config.Workers > 0 {
-		return e.Config.Workers
-	}
-	return min(3*runtime.GOMAXPROCS(0), 16)
-}
+// workers is how many flows run at once; 0 leaves that to the scheduler.
+func (e *Engine) workers() int { return e.Config.Workers }

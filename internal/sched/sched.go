@@ -24,11 +24,13 @@ var state = struct {
 	serialWaiting int
 	locked        map[string]bool
 	changed       chan struct{}
-}{locked: map[string]bool{}, changed: make(chan struct{})}
+	neighbours    *neighbours
+}{neighbours: newNeighbours(), locked: map[string]bool{}, changed: make(chan struct{})}
 
 // Each calls run for 0 to count-1, each on its own goroutine and at most limit at
 // a time in the process, and returns when all have returned. They start in order
 // as far as their claims allow, serial ones last. claim may be called often.
+// A limit of 0 is the process's share of what the machine can run.
 // Once ctx has ended, the rest are called at once, to report that.
 func Each(ctx context.Context, count, limit int, claim func(int) Claim, run func(int)) {
 	var parallel, serial []int
@@ -65,7 +67,10 @@ func admit(ctx context.Context, pending []int, limit int, claim func(int) Claim)
 		state.serialWaiting++
 		defer func() { state.serialWaiting--; notify() }()
 	}
-	for ctx.Err() == nil {
+	for automatic := limit == 0; ctx.Err() == nil; {
+		if automatic {
+			limit = state.neighbours.share(machineCapacity())
+		}
 		for at, i := range pending[:min(len(pending), lookAhead)] {
 			if wanted := claim(i); isFree(wanted, limit) {
 				state.running++
@@ -98,7 +103,9 @@ func isFree(c Claim, limit int) bool {
 func release(held Claim) {
 	state.Lock()
 	defer state.Unlock()
-	state.running--
+	if state.running--; state.running == 0 {
+		state.neighbours.leave()
+	}
 	state.serial = false
 	for _, lock := range held.Locks {
 		delete(state.locked, lock)

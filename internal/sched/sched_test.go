@@ -63,3 +63,22 @@ func TestAllAreCalledOnceTheContextHasEnded(t *testing.T) {
 	Each(ctx, 5, 1, func(int) Claim { return Claim{} }, func(int) { calls++ })
 	assert.Equal(t, 5, calls)
 }
+
+func TestCapacityFollowsCoresAndMemory(t *testing.T) {
+	assert.Equal(t, 2*flowsPerCore, capacityOf(2, 0))
+	assert.Equal(t, mostFlows, capacityOf(64, 64<<30))
+	assert.Equal(t, 3, capacityOf(8, 1<<30))
+	assert.Equal(t, 1, capacityOf(8, 1<<20))
+}
+
+func TestProcessesShareTheMachine(t *testing.T) {
+	dir := t.TempDir()
+	first, second := &neighbours{dir: dir}, &neighbours{dir: dir}
+	defer second.leave()
+	assert.Equal(t, 12, first.share(12))
+	assert.Equal(t, 6, second.share(12))
+	assert.Equal(t, 2, second.share(3), "each can always get on")
+	first.leave()
+	second.count()
+	assert.Equal(t, 12, second.share(12))
+}
