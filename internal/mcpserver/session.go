@@ -179,11 +179,7 @@ func (s *Server) recordOf(id string) string {
 func (s *Server) expire(idle *session) {
 	s.running.RLock()
 	defer s.running.RUnlock()
-	select {
-	case idle.busy <- struct{}{}:
-	default:
-		return // releasing it starts the timer anew
-	}
+	idle.busy <- struct{}{}
 	defer func() { <-idle.busy }()
 	if limit := s.engine.Config.SessionIdle; !idle.ended && time.Since(idle.used) >= limit {
 		s.endQuietly(idle, "it was idle for "+limit.String(), time.Minute)
