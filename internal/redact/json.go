@@ -40,7 +40,7 @@ func (r *Redactor) value(n *node, at place) string {
 			return Mask
 		}
 	case n.kind != stringNode:
-	case at.hidden:
+	case at.hidden, at.recording && r.mayHoldPart(at.list, n.text):
 		return hide(n.text)
 	case at.base64:
 		if raw, err := base64.StdEncoding.DecodeString(n.text); err == nil {

@@ -101,3 +101,17 @@ func (r *Redactor) Uncut(kept, whole string) string {
 	}
 	return kept
 }
+
+// mayHoldPart finds where a trace has the beginning of a secret: in a field that
+// is being typed into key by key, and in an answer of the page runtime that shortened a text.
+func (r *Redactor) mayHoldPart(key, text string) bool {
+	if key != "__playwright_value_" {
+		return strings.Contains(text, `"cuts":[{"kept":`)
+	}
+	for k := range r.all {
+		if text != "" && strings.HasPrefix(k.value, text) || len(k.value) >= minLength && strings.Contains(text, k.value[:minLength]) {
+			return true
+		}
+	}
+	return false
+}
