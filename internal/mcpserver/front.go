@@ -117,7 +117,7 @@ func (f *Front) ServeStream(in io.Reader, out io.WriteCloser) error {
 	case <-f.life.Done():
 	case <-reader.ended:
 		select { // quick answers still reach a client that closes its end at once
-		case <-closed:
+		case err = <-closed:
 		case <-time.After(200 * time.Millisecond):
 		}
 	}
