@@ -10,15 +10,23 @@ import (
 	"os"
 	"testing"
 
+	"github.com/verifyflow/verifyflow/internal/cli"
 	"github.com/verifyflow/verifyflow/internal/gotest"
 	"github.com/verifyflow/verifyflow/internal/mcpserver"
 	"github.com/verifyflow/verifyflow/verifytest"
 )
 
 // ServeTest serves agents with config until the verifyflow command that started
-// the test tells it to stop. Under plain go test it skips the test.
+// the test tells it to stop, or runs the command that was given --package.
+// Under plain go test it skips the test.
 func ServeTest(t *testing.T, config verifytest.Config) {
 	t.Helper()
+	if cli.Ordered() {
+		if err := cli.Obey(gotest.Defaults(config)); err != nil {
+			t.Fatal(err)
+		}
+		return
+	}
 	if os.Getenv(mcpserver.ChannelVariable) == "" {
 		t.Skip("this test serves agents; start it with: verifyflow mcp " + gotest.Package())
 	}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/verifyflow/verifyflow/flows"
 	"github.com/verifyflow/verifyflow/internal/config"
+	"github.com/verifyflow/verifyflow/internal/diag"
 	"github.com/verifyflow/verifyflow/internal/engine"
 	"github.com/verifyflow/verifyflow/internal/gotest"
 	"github.com/verifyflow/verifyflow/internal/report"
@@ -133,7 +134,7 @@ func (s *Suite) Run(written ...flows.Flow) {
 func (s *Suite) selected(plan *engine.Plan, err error) []engine.Job {
 	s.t.Helper()
 	if err != nil {
-		s.t.Fatalf("\n%s", report.Clean(err.Error()))
+		s.t.Fatalf("\n%s", report.Clean(diag.Explain(err)))
 	}
 	selection := s.engine.Select(plan)
 	if len(plan.Flows) == 0 {

@@ -86,7 +86,7 @@ func definitions(written []flows.Flow) []flows.Flow {
 func (e *Engine) masked(err error) error {
 	problems, _ := errors.AsType[diag.List](err)
 	for i := range problems {
-		problems[i].Message = e.Redactor.String(problems[i].Message)
+		problems[i].Message, problems[i].Paste = e.Redactor.String(problems[i].Message), e.Redactor.String(problems[i].Paste)
 	}
 	return err
 }

@@ -19,13 +19,16 @@ import (
 	"github.com/verifyflow/verifyflow/internal/report"
 )
 
-// Resolve is config.Resolve for a test, whose working folder is its package's:
-// the data folder is the module's unless one is set.
-func Resolve(c config.Config) (config.Config, error) {
+// Resolve is config.Resolve for a test.
+func Resolve(c config.Config) (config.Config, error) { return config.Resolve(Defaults(c), nil) }
+
+// Defaults fits c to a test, whose working folder is its package's: the data
+// folder is the module's unless one is set.
+func Defaults(c config.Config) config.Config {
 	if c.DataDir == "" {
 		c.DataDir = filepath.Join(moduleRoot(), ".verifyflow")
 	}
-	return config.Resolve(c, nil)
+	return c
 }
 
 // moduleRoot is the nearest folder with a go.mod, else the working folder.

@@ -29,6 +29,7 @@ type verifyFlowArguments struct {
 	URL               string       `json:"url" help:"Opened first; may be relative to the app"`
 	Profile           string       `json:"profile" help:"Start from this saved sign-in"`
 	DryRun            bool         `json:"dry_run" help:"Only validate"`
+	Prove             bool         `json:"prove" help:"Also rerun it with each action left out and each API response broken; passed only if assertions notice all. Repeats actions"`
 	IncludeScreenshot bool         `json:"include_screenshot"`
 	Options           runOptions   `json:"options"`
 }
@@ -64,6 +65,9 @@ func verifyFlow(ctx context.Context, c *call, a verifyFlowArguments) (any, error
 	}
 	if a.IncludeScreenshot {
 		result.Warnings = append(result.Warnings, c.attachScreenshot(result, dir)...)
+	}
+	if a.Prove {
+		return c.proveReply(ctx, e, jobs, result, dir)
 	}
 	return c.runReply(result, dir), nil
 }

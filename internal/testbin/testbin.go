@@ -146,8 +146,8 @@ var pathSettings = []string{"features", "out", "attachment-base", "data-dir", "f
 // Start runs the binary's serving test in the package's folder, with no time limit.
 // flags are settings by name, which beat variables; env adds NAME=value entries.
 func (b Binary) Start(flags map[string]string, env []string, output io.Writer) (*proc.Process, error) {
-	command := exec.Command(b.Path, "-test.run=^"+b.test+"$", "-test.timeout=0")
-	command.Dir, command.Stdout, command.Stderr = b.dir, output, output
+	command := b.Command()
+	command.Stdout, command.Stderr = output, output
 	command.Env = append(command.Environ(), env...)
 	for _, setting := range config.Settings() {
 		value, given := flags[setting.Name]

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"encoding/json"
@@ -20,10 +20,7 @@ type unusedStep struct {
 // only unused ones use is unused too.
 func listUnused(command *cobra.Command, e *engine.Engine, paths []string) error {
 	p := projectOf(command)
-	for i := range paths {
-		paths[i] = p.inward(paths[i])
-	}
-	if len(paths) == 0 {
+	if paths = p.allInward(paths); len(paths) == 0 {
 		paths = e.Config.Features
 	}
 	plan, err := e.Load(paths...)

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"maps"
@@ -13,15 +13,15 @@ import (
 	"github.com/verifyflow/verifyflow/internal/config"
 )
 
-const packageFlag = "package"
-
 // pathSettings are the settings whose values name files or folders.
 var pathSettings = []string{"features", "browser-path", "out", "attachment-base", "data-dir", "fixture-dir", "baseline-dir"}
 
-// project is what a command has of a test package. Its process works in the
-// package's folder, as under go test, while the user's paths start from their own.
-// The zero value is no package.
+// project is a command line with what it has of a test package. A test binary works
+// in the package's folder, as under go test, while the user's paths start from their own.
 type project struct {
+	program, args []string
+
+	// These are zero outside a test binary.
 	config       config.Config
 	dir, userDir string
 }
@@ -35,6 +35,14 @@ func projectOf(command *cobra.Command) project {
 
 // inward gives a path of the user's as this process names it.
 func (p project) inward(path string) string { return rebase(path, p.userDir, p.dir) }
+
+func (p project) allInward(paths []string) []string {
+	paths = slices.Clone(paths)
+	for i := range paths {
+		paths[i] = p.inward(paths[i])
+	}
+	return paths
+}
 
 // outward gives a path or position of this process as the user names it.
 func (p project) outward(path string) string { return rebase(path, p.dir, p.userDir) }

@@ -1,8 +1,7 @@
-package main
+package cli
 
 import (
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -46,7 +45,7 @@ func checkPage(command *cobra.Command, args []string) error {
 		return err
 	}
 	settings.Tags, settings.Shard = "", ""
-	if settings.URL == "" && engine.IsWholeURL(args[0]) {
+	if settings.URL == "" && settings.Handler == nil && settings.NewHandler == nil && engine.IsWholeURL(args[0]) {
 		settings.URL = args[0] // the app, for the network policy and in messages
 	}
 	e, err := engine.New(settings, engine.Options{})
@@ -67,7 +66,7 @@ func checkPage(command *cobra.Command, args []string) error {
 	}
 	jobs := e.Select(plan).Jobs
 	for i := range jobs {
-		jobs[i].Suite, jobs[i].Rerun = "check", shell.Join(slices.Concat([]string{"verifyflow"}, os.Args[1:])...)
+		jobs[i].Suite, jobs[i].Rerun = "check", shell.Join(slices.Concat(projectOf(command).program, projectOf(command).args)...)
 	}
 	result, err := runJobs(command, e, engine.RunOptions{Kind: "check", Name: args[0]}, jobs)
 	for _, flow := range result.Flows {

@@ -1,7 +1,6 @@
-package main
+package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -28,6 +27,7 @@ func init() {
 			RunE:    runFlows,
 		}
 		command.Flags().BoolP("verbose", "v", false, "Prints every flow and step.")
+		command.Flags().Bool(watchFlag, false, "Stays, and reruns what each change to a file bears on.")
 		return addSettings(command)
 	})
 }
@@ -38,22 +38,15 @@ func runFlows(command *cobra.Command, paths []string) error {
 		return err
 	}
 	defer e.Close()
-	if len(paths) == 0 {
-		paths = e.Config.Features
-	}
-	plan, err := e.Load(paths...)
+	jobs, err := selectJobs(command, e, paths)
 	if err != nil {
 		return err
 	}
-	selection := e.Select(plan)
-	if selection.Matched == 0 && !e.Config.AllowEmpty {
-		return errors.New(selection.Why)
+	if len(paths) == 0 {
+		paths = e.Config.Features
 	}
-	for i, job := range selection.Jobs {
-		selection.Jobs[i].Rerun = rerun(command, job)
-	}
-	result, err := runJobs(command, e, engine.RunOptions{Kind: "run", Name: strings.Join(paths, " ")}, selection.Jobs)
-	if len(selection.Jobs) == 0 && err == nil {
+	result, err := runJobs(command, e, engine.RunOptions{Kind: "run", Name: strings.Join(paths, " ")}, jobs)
+	if len(jobs) == 0 && err == nil {
 		return nil
 	}
 	return exitFor(result, err)
@@ -79,7 +72,7 @@ func runJobs(command *cobra.Command, e *engine.Engine, options engine.RunOptions
 	run := e.NewRun(options)
 	run.Each(ctx, jobs, func(_ engine.Job, do func() flows.FlowResult) {
 		result := do()
-		shown.flow(result, describeFlow(result, run.Dir(), verbose)+report.CIAnnotations(result))
+		shown.flow(result, describeFlow(projectOf(command).shown(result), run.Dir(), verbose)+report.CIAnnotations(result))
 	})
 	result, err := run.End()
 	shown.end()
@@ -139,7 +132,7 @@ func notPassed(flow flows.FlowResult) bool {
 
 // rerun is the command that runs one job alone, with the settings that bear on it.
 func rerun(command *cobra.Command, job engine.Job) string {
-	return shell.Join(append(rerunWords(command, job), fmt.Sprintf("%s:%d", job.Flow.Source.File, max(job.Flow.Source.Line, 1)))...)
+	return shell.Join(append(rerunWords(command, job), fmt.Sprintf("%s:%d", projectOf(command).outward(job.Flow.Source.File), max(job.Flow.Source.Line, 1)))...)
 }
 
 func rerunWords(command *cobra.Command, job engine.Job) []string {
@@ -147,7 +140,12 @@ func rerunWords(command *cobra.Command, job engine.Job) []string {
 	if _, ok := given["browser"]; ok {
 		given["browser"] = job.Browser
 	}
-	words := []string{"verifyflow", command.Name()}
+	for _, name := range []string{packageFlag, envFileFlag} {
+		if flag := command.Flag(name); flag != nil && flag.Changed {
+			given[name] = flag.Value.String()
+		}
+	}
+	words := slices.Concat(projectOf(command).program, []string{command.Name()})
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if !slices.Contains([]string{"browser-endpoint", "out", "tags", "shard", "workers", "fail-fast"}, name) {
 			words = append(words, "--"+name+"="+given[name])

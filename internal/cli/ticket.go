@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -62,7 +62,7 @@ func runTicket(command *cobra.Command, args []string) error {
 	}
 	jobs := e.Select(plan).Jobs
 	for i, job := range jobs {
-		jobs[i].Rerun = shell.Join(slices.Concat(rerunWords(command, job), []string{"--mode=" + name, file})...)
+		jobs[i].Rerun = shell.Join(slices.Concat(rerunWords(command, job), []string{"--mode=" + name, projectOf(command).outward(file)})...)
 	}
 	return exitFor(runJobs(command, e, engine.RunOptions{Kind: "ticket", Name: cmp.Or(written.ID, written.Name), Mode: mode}, jobs))
 }
