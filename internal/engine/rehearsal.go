@@ -28,7 +28,7 @@ func (e *Engine) Rehearsals() (*Rehearsals, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Rehearsals{quiet.NewRun(RunOptions{Kind: "test", Out: dir})}, nil
+	return &Rehearsals{quiet.NewRun(RunOptions{Kind: "test", Out: dir})}, nil // of such a run no record is kept
 }
 
 // Each gives every job a turn, by the worker limit, locks and serial flows.

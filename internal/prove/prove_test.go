@@ -19,7 +19,7 @@ import (
 
 const page = `<h1>Notes</h1><p id=out></p>
 <button onclick="fetch('/api/notes/' + Date.now(), {method: 'POST'}).then(r => out.textContent = r.ok ? 'Saved' : 'Sorry')">Save</button>
-<button onclick="fetch('/status/200').then(r => { if (!r.ok) throw Error('no') }); out.textContent = 'Sent'">Send</button>
+<button onclick="fetch('/status/200?ms=1500').then(r => { if (!r.ok) throw Error('no') }); out.textContent = 'Sent'">Send</button>
 <button onclick="fetch('/status/200').then(r => setTimeout(() => out.textContent = 'Loaded', r.ok ? 0 : 6000))">Load</button>
 <input type=password aria-label=Password>`
 

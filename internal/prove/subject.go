@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/verifyflow/verifyflow/flows"
+	"github.com/verifyflow/verifyflow/internal/browser"
 	"github.com/verifyflow/verifyflow/internal/engine"
 	"github.com/verifyflow/verifyflow/internal/graph"
 	"github.com/verifyflow/verifyflow/internal/stepdef"
@@ -63,13 +64,20 @@ func (s *subject) runUnchanged(ctx context.Context) (bursts []burst, err error) 
 	s.control, err = s.stage.Play(ctx, s.job, func(ctx context.Context, x *engine.Execution) {
 		seen := observe(x)
 		x.Steps(ctx, s.job.Flow.Nodes)
-		_ = x.State.Window.RestForChecks(ctx) // for the last action's requests; the outcome reports a fault
+		s.awaitRequests(ctx, x)
 		bursts = seen.bursts(x)
 	})
 	if err == nil && s.control.Status != flows.Passed {
 		err = fmt.Errorf("%s: %s", s.control.Status, s.control.Message)
 	}
 	return bursts, err
+}
+
+// awaitRequests waits for what the last action sent, which is likeliest to go unnoticed when no step waits for it.
+func (s *subject) awaitRequests(ctx context.Context, x *engine.Execution) {
+	if w := x.State.Window; w.Settle(ctx) == nil {
+		_ = w.Rest(browser.WithPatience(ctx, s.stepTimeout), false) // the outcome reports a fault
+	}
 }
 
 // omissions leaves out each action, but for those that only change the
@@ -189,7 +197,7 @@ func (s *subject) play(ctx context.Context, m mutant, quick bool) trial {
 		steps := x.Steps(ctx, nodes)
 		t.failed = slices.IndexFunc(steps, func(step flows.StepResult) bool { return step.Status == flows.Failed || step.Status == flows.Error })
 		if t.failed < 0 || len(steps) != len(nodes) {
-			_ = x.State.Window.RestForChecks(ctx) // as with no change
+			s.awaitRequests(ctx, x)
 			t.failed, t.applied = -1, at >= 0 || !brokeAt().IsZero()
 			return
 		}
