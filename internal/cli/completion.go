@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/verifyflow/verifyflow/internal/checks"
+	"github.com/verifyflow/verifyflow/internal/config"
 )
 
 // addCompletions teaches a shell a command's arguments and the values of its flags.
@@ -47,7 +48,7 @@ func completionOf(command *cobra.Command, flag *pflag.Flag) cobra.CompletionFunc
 		return cobra.FixedCompletions([]string{"reproduce", "verify", "validate"}, cobra.ShellCompDirectiveNoFileComp)
 	case flag.Name == "browser-path":
 		return nil
-	case flag.Name == packageFlag || slices.Contains(pathSettings, flag.Name):
+	case flag.Name == packageFlag || config.NamesFolder(flag.Name):
 		return folders
 	case isSetting:
 		return cobra.FixedCompletions(setting.setting.Choices, cobra.ShellCompDirectiveNoFileComp)

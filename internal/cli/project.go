@@ -13,9 +13,6 @@ import (
 	"github.com/verifyflow/verifyflow/internal/config"
 )
 
-// pathSettings are the settings whose values name files or folders.
-var pathSettings = []string{"features", "browser-path", "out", "attachment-base", "data-dir", "fixture-dir", "baseline-dir"}
-
 // project is a command line with what it has of a test package. A test binary works
 // in the package's folder, as under go test, while the user's paths start from their own.
 type project struct {
@@ -73,8 +70,7 @@ func (p project) anchor(given map[string]string) map[string]string {
 		if !isFlag {
 			text = os.Getenv(setting.Variable())
 		}
-		onPath := setting.Name == "browser-path" && filepath.Base(text) == text
-		if p.dir == "" || text == "" || onPath || !slices.Contains(pathSettings, setting.Name) {
+		if p.dir == "" || text == "" || !config.NamesPath(setting.Name, text) {
 			continue
 		}
 		if setting.Type() == "list" { // of folders with flows, which results name from the package's

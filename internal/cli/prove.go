@@ -49,11 +49,11 @@ func proveFlows(command *cobra.Command, paths []string) error {
 	verbose, _ := command.Flags().GetBool("verbose") // it is defined above
 	var printing sync.Mutex
 	fmt.Fprintln(out)
-	proofs, err := prove.Flows(command.Context(), e, jobs, ran, func(proof prove.Proof) {
+	proofs, err := prove.Flows(command.Context(), e, jobs, ran, prove.Listener{OnProof: func(proof prove.Proof) {
 		printing.Lock()
 		defer printing.Unlock()
 		fmt.Fprint(out, report.Clean(describeProof(projectOf(command), proof, verbose)))
-	})
+	}})
 	if err != nil {
 		return err
 	}

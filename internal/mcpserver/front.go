@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 	"io"
-	"runtime/debug"
 	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/verifyflow/verifyflow/internal/buildinfo"
 )
 
 const instructions = `Verifyflow gives evidence, from a real browser, that this web app works.
@@ -35,7 +36,7 @@ var frontParts []func(*Front)
 // NewFront makes a front whose calls are cancelled when life ends.
 func NewFront(life context.Context, backend Backend) *Front {
 	f := &Front{backend: backend, life: life, observe: func(string, string, time.Duration) {}}
-	f.server = mcp.NewServer(&mcp.Implementation{Name: "verifyflow", Version: version()}, &mcp.ServerOptions{Instructions: instructions})
+	f.server = mcp.NewServer(&mcp.Implementation{Name: "verifyflow", Version: buildinfo.Version()}, &mcp.ServerOptions{Instructions: instructions})
 	for _, t := range tools {
 		f.server.AddTool(t.listed(), f.callTool)
 	}
@@ -51,18 +52,6 @@ func (t *tool) listed() *mcp.Tool {
 		Name: t.Name, Description: t.Description, InputSchema: schemaOf(t.arguments),
 		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: t.ReadOnly, DestructiveHint: &t.Destructive, IdempotentHint: t.ReadOnly},
 	}
-}
-
-func version() string {
-	const module = "github.com/verifyflow/verifyflow"
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, m := range append(info.Deps, &info.Main) {
-			if m.Path == module && m.Version != "" {
-				return m.Version
-			}
-		}
-	}
-	return "(devel)"
 }
 
 // refuseUnknown takes a call of an unknown tool to the backend too, which audits it and suggests a name.

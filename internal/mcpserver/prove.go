@@ -21,7 +21,9 @@ type proveReply struct {
 func (c *call) proveReply(ctx context.Context, e *engine.Engine, jobs []engine.Job, result flows.Result, dir string) (any, error) {
 	ctx, cancel := limited(ctx, e.Config.MaxRunTimeout)
 	defer cancel()
-	proofs, err := prove.Flows(ctx, e, jobs, result, func(prove.Proof) {})
+	proofs, err := prove.Flows(ctx, e, jobs, result, prove.Listener{OnMutation: func(m prove.Mutation) {
+		c.progress(string(m.Outcome) + ": " + clip(m.Change, 200))
+	}})
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/verifyflow/verifyflow/internal/buildinfo"
 	"github.com/verifyflow/verifyflow/internal/checks"
 )
 
@@ -51,7 +52,7 @@ func init() {
 func describeServer(_ context.Context, c *call, _ struct{}) (any, error) {
 	settings := c.engine.Config
 	info := serverInfo{
-		Version: version(), App: c.redactor.String(settings.URL), Project: c.root, DataDir: settings.DataDir, Browser: settings.Browser,
+		Version: buildinfo.Version(), App: c.redactor.String(settings.URL), Project: c.root, DataDir: settings.DataDir, Browser: settings.Browser,
 		AllowedHosts: orEmpty(settings.AllowedHosts), Checks: checks.Names(false), Update: settings.Update,
 		Running: len(c.turns), Queued: int(c.waiting.Load()), Sessions: []sessionInfo{},
 		Limits: serverLimits{

@@ -51,10 +51,15 @@ func (p Proof) Count(outcome Outcome) (n int) {
 	return n
 }
 
+// Listener hears of progress, from several goroutines. Either field may be nil.
+type Listener struct {
+	OnMutation func(Mutation)
+	OnProof    func(Proof)
+}
+
 // Flows proves the jobs of a run that has ended, in their order. Setups and flows
-// that their authors skipped are left out. each hears of every proof as it is
-// made, from several goroutines.
-func Flows(ctx context.Context, e *engine.Engine, jobs []engine.Job, ran flows.Result, each func(Proof)) ([]Proof, error) {
+// that their authors skipped are left out.
+func Flows(ctx context.Context, e *engine.Engine, jobs []engine.Job, ran flows.Result, listener Listener) ([]Proof, error) {
 	stage, err := e.Rehearsals()
 	if err != nil {
 		return nil, err
@@ -68,11 +73,13 @@ func Flows(ctx context.Context, e *engine.Engine, jobs []engine.Job, ran flows.R
 		redactor := e.RedactorFor(job.Flow)
 		proof.Name, proof.Source = redactor.String(job.Name), job.Flow.Source.String()
 		if proof.Reason = "it does not pass, and only a passing flow can be proven"; passed(ran, *proof) {
-			subject := subject{stage: stage, job: job, stepTimeout: e.Config.StepTimeout}
+			subject := subject{stage: stage, job: job, stepTimeout: e.Config.StepTimeout, onMutation: listener.OnMutation}
 			proof.Mutations, proof.Reason = subject.prove(ctx)
 		}
 		proof.Proven = proof.Reason == "" && proof.Count(Caught) == len(proof.Mutations)
-		each(*proof)
+		if listener.OnProof != nil {
+			listener.OnProof(*proof)
+		}
 	})
 	return proofs, nil
 }

@@ -34,7 +34,7 @@ func proveFeature(t *testing.T, c config.Config, scenario string) prove.Proof {
 	require.NoError(t, err)
 	ran, _ := flowtest.Run(t, e, plan)
 	stored := files(t, e.Config.DataDir)
-	proofs, err := prove.Flows(t.Context(), e, e.Select(plan).Jobs, ran, func(prove.Proof) {})
+	proofs, err := prove.Flows(t.Context(), e, e.Select(plan).Jobs, ran, prove.Listener{})
 	require.NoError(t, err)
 	assert.Equal(t, stored, files(t, e.Config.DataDir), "mutants are no evidence")
 	require.Len(t, proofs, 1)

@@ -21,6 +21,8 @@ type subject struct {
 	job         engine.Job
 	stepTimeout time.Duration
 	control     flows.FlowResult // the rerun with no change
+	secrets     []string         // those that it learned
+	onMutation  func(Mutation)
 }
 
 // mutant is a mutation that is still to be tried.
@@ -42,7 +44,9 @@ func (s *subject) prove(ctx context.Context) (mutations []Mutation, reason strin
 		if ctx.Err() != nil {
 			return mutations, "it was cut short: " + context.Cause(ctx).Error()
 		}
-		mutations = append(mutations, mutation)
+		if mutations = append(mutations, mutation); s.onMutation != nil {
+			s.onMutation(mutation)
+		}
 	}
 	if len(mutations) == 0 {
 		return nil, "it has no action to leave out, so nothing shows that it can fail"
@@ -65,7 +69,7 @@ func (s *subject) runUnchanged(ctx context.Context) (bursts []burst, err error) 
 		seen := observe(x)
 		x.Steps(ctx, s.job.Flow.Nodes)
 		s.awaitRequests(ctx, x)
-		bursts = seen.bursts(x)
+		bursts, s.secrets = seen.bursts(x), x.State.Redactor.Values()
 	})
 	if err == nil && s.control.Status != flows.Passed {
 		err = fmt.Errorf("%s: %s", s.control.Status, s.control.Message)
@@ -190,8 +194,8 @@ func (s *subject) play(ctx context.Context, m mutant, quick bool) trial {
 		shortened[i] = quick && s.shorten(&nodes[i])
 	}
 	t.result, t.err = s.stage.Play(ctx, s.job, func(ctx context.Context, x *engine.Execution) {
-		if at >= 0 {
-			x.State.Foresee(whole[at].Bound) // its secrets stay secrets
+		for _, secret := range s.secrets { // the step that would tell it of one may not run
+			x.State.Redactor.Add(secret)
 		}
 		brokeAt := m.broken.inject(x)
 		steps := x.Steps(ctx, nodes)

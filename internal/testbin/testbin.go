@@ -14,7 +14,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -140,9 +139,6 @@ func (p *Package) list(ctx context.Context, pattern string) []listing {
 	}
 }
 
-// pathSettings name files, which a command's user names from the working folder and not from the package's.
-var pathSettings = []string{"features", "out", "attachment-base", "data-dir", "fixture-dir", "baseline-dir"}
-
 // Start runs the binary's serving test in the package's folder, with no time limit.
 // flags are settings by name, which beat variables; env adds NAME=value entries.
 func (b Binary) Start(flags map[string]string, env []string, output io.Writer) (*proc.Process, error) {
@@ -154,7 +150,7 @@ func (b Binary) Start(flags map[string]string, env []string, output io.Writer) (
 		if !given {
 			value = os.Getenv(setting.Variable())
 		}
-		if slices.Contains(pathSettings, setting.Name) || setting.Name == "browser-path" && filepath.Base(value) != value {
+		if config.NamesPath(setting.Name, value) { // the user names it from the working folder, not the package's
 			value = absolute(value, setting.Type() == "list")
 		}
 		if given || value != "" {
