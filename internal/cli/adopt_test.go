@@ -74,6 +74,14 @@ func TestANewProjectFromInitOn(t *testing.T) {
 		assert.Equal(t, "set up\n", out.Stderr)
 		assert.FileExists(t, filepath.Join(dir, "e2e", "torn-down"))
 	})
+	t.Run("check and ticket use the app", func(t *testing.T) {
+		assert.Contains(t, runCommand(t, dir, "check", "--package", "./e2e", "/").Stdout, `"Placeholder"`)
+		put(t, dir, "t.json", `{"id": "T-1", "title": "a", "url": "/", "expected": "a", "actual": "b",
+			"steps": [{"step": "I introduce myself as \"Bo\""}, {"id": "seen", "step": "I see \"Hello, Bo\""}],
+			"acceptance_criteria": [{"id": "AC1", "description": "a", "step_ids": ["seen"]}]}`)
+		out := runCommand(t, dir, "ticket", "--package", "./e2e", "--mode", "validate", "t.json")
+		assert.Contains(t, out.Stdout, "the ticket is valid", out)
+	})
 	t.Run("paths are the user's", func(t *testing.T) {
 		put(t, dir, "qa/a.feature", "Feature: a\nScenario: a\n* I open \"/\"\n* I introduce myself as \"${secret:WHO}\"\n* I see \"Bye\" within 200ms\n")
 		put(t, dir, "qa/.env", "VERIFYFLOW_SECRET_WHO=Hunter22\nVERIFYFLOW_OUT=out\n")
