@@ -15,7 +15,6 @@ import (
 // reaction is how far the page is known to have got with the last action.
 type reaction struct {
 	actions int
-	actedAt time.Time
 	actedIn playwright.Frame // nil for the main frame
 	stirred bool             // an action has run, and the page has not been left to settle
 	reacted bool             // the page has changed since that action began
@@ -34,7 +33,7 @@ func (w *Window) BeginAction(stepID string) {
 
 // Stir notes that the page may have something to react to.
 func (w *Window) Stir() {
-	w.actedAt, w.stirred, w.reacted, w.rested = time.Now(), true, false, false
+	w.stirred, w.reacted, w.rested = true, false, false
 }
 
 // HasReacted says whether the page is known to have changed since the last action began.
@@ -110,7 +109,7 @@ func (w *Window) awaitRequests(ctx context.Context, worth func(journal.Entry) bo
 	}
 }
 
-// Rest waits for what the last action set off and Settle did not wait for: the
+// Rest waits for what the actions so far set off and Settle did not wait for: the
 // timers due within the settle time, and slow requests for data, for as long as
 // ctx has patience. An assertion that could hold merely because nothing has
 // happened yet needs this. With untilChange it returns as soon as the page reacts.
@@ -135,40 +134,68 @@ func (w *Window) rest(ctx context.Context, untilChange bool, slow func(journal.E
 	}
 	patience := PatienceOf(ctx)
 	limit := time.Now().Add(w.options.Settle)
-	isSlow := func(e journal.Entry) bool {
-		return !e.Answered && slow(e) && e.Started().Before(w.actedAt.Add(w.options.Settle)) && !slices.Contains(w.outlasted, endpoint(e))
-	}
+	requests := slowRequests{w: w, slow: slow, horizon: limit, awaited: map[string]int{}}
+	waiting := false
 	for {
 		reply, err := w.quiet(ctx, time.Until(limit))
 		if err != nil || untilChange && w.reacted {
 			return err
 		}
 		changed := w.Journal().Changed()
-		open := w.Journal().Open()
-		waiting := slices.ContainsFunc(open, isSlow) && patience.Left() > 0
-		if !waiting && (!reply.Busy && len(open) == 0 || time.Now().After(limit)) {
-			w.giveUpOn(open, isSlow)
+		own, earlier := requests.unanswered()
+		waited := waiting
+		waiting = (len(own) > 0 || len(earlier) > 0 && !untilChange) && patience.Left() > 0
+		if waited && !waiting && patience.Left() > 0 {
+			limit = time.Now().Add(w.options.Settle) // the page has yet to act on the answer
+			continue
+		}
+		open := len(w.Journal().Open()) > 0
+		if !waiting && (!reply.Busy && !open || time.Now().After(limit)) {
+			w.outlasted = append(w.outlasted, own...)
+			if w.rested = !untilChange || len(earlier) == 0; !untilChange {
+				w.outlasted = append(w.outlasted, earlier...)
+			}
 			w.noteWidth(ctx, reply.Excess)
-			w.rested = true
 			return nil
 		}
-		if len(open) > 0 {
+		if open || waiting {
 			if err := w.sleep(ctx, journal.BodyGrace, changed); err != nil {
 				return err
 			}
 		}
-		if waiting && !slices.ContainsFunc(w.Journal().Open(), isSlow) {
-			limit = time.Now().Add(w.options.Settle) // the page has yet to act on the answer
-		}
 	}
 }
 
-func (w *Window) giveUpOn(open []journal.Entry, isSlow func(journal.Entry) bool) {
-	for _, e := range open {
-		if isSlow(e) {
-			w.outlasted = append(w.outlasted, endpoint(e))
+// slowRequests picks the requests that one rest waits for beyond the settle time.
+type slowRequests struct {
+	w    *Window
+	slow func(journal.Entry) bool
+	// After the horizon, a request counts only if it is the first to its endpoint:
+	// the next link of a chain does, and the next round of a poll does not.
+	horizon time.Time
+	awaited map[string]int // the Seq of that first request
+}
+
+// unanswered gives the endpoints that the last action is waiting for, and those
+// that earlier ones are, each until its request is a step's timeout old.
+func (r slowRequests) unanswered() (own, earlier []string) {
+	window := r.w.Journal().Window()
+	for _, e := range r.w.Journal().Unanswered() {
+		to := endpoint(e)
+		if !r.slow(e) || slices.Contains(r.w.outlasted, to) {
+			continue
+		}
+		if r.awaited[to] == 0 {
+			r.awaited[to] = e.Seq
+		}
+		switch {
+		case e.Seq > window && (e.Started().Before(r.horizon) || r.awaited[to] == e.Seq):
+			own = append(own, to)
+		case e.Seq <= window && time.Since(e.Started()) < r.w.options.StepTimeout:
+			earlier = append(earlier, to)
 		}
 	}
+	return own, earlier
 }
 
 func endpoint(e journal.Entry) string {

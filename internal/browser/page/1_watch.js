@@ -44,21 +44,23 @@ observe(document);
  * Has a function report its calls, and otherwise behave and print as before.
  * @param {object} owner
  * @param {string} name
- * @param {(result: any, args: any[]) => void} after
+ * @param {(result: any, args: any[], self: any) => void} after
  */
 function spy(owner, name, after) {
   owner[name] = new Proxy(owner[name], {
     apply(original, self, args) {
       const result = Reflect.apply(original, self, args);
-      after(result, args);
+      after(result, args, self);
       return result;
     },
   });
 }
 
-/** When each timer set since the last action is due. @type {Map<number, number>} */
+/** When each timer is due that had not fired as the last action began. @type {Map<number, number>} */
 const timers = new Map();
 const maxTimers = 1000;
+/** Those of them that were set before that action. @type {Set<number>} */
+let earlierTimers = new Set();
 
 spy(window, 'setTimeout', (id, [, delay]) => {
   if (timers.size >= maxTimers) timers.delete(timers.keys().next().value);
@@ -66,6 +68,16 @@ spy(window, 'setTimeout', (id, [, delay]) => {
 });
 spy(window, 'clearTimeout', (_, [id]) => timers.delete(id));
 spy(Element.prototype, 'attachShadow', (root) => observe(root));
+
+/** When each socket last sent a message that nothing has come in reply to. @type {Map<WebSocket, number>} */
+const unansweredSockets = new Map();
+spy(WebSocket.prototype, 'send', (_, __, socket) => {
+  if (!unansweredSockets.has(socket)) socket.addEventListener('message', () => unansweredSockets.delete(socket), { once: true });
+  unansweredSockets.set(socket, native.now());
+});
+
+/** Whether a reply may be on its way. Not every message gets one, so an old one does not count. */
+const awaitsSocket = () => [...unansweredSockets.values()].some((sentAt) => native.now() - sentAt < 2000);
 
 /** Whether the page is waiting for a frame, in which it may move something. */
 let frameAsked = false;
@@ -94,7 +106,8 @@ let before = null;
 /** @param {number} action Numbers the actions of a flow. */
 function mark(action) {
   before = { action, mutations, url: location.href };
-  timers.clear();
+  for (const [id, due] of timers) if (due <= native.now()) timers.delete(id);
+  earlierTimers = new Set(timers.keys());
 }
 
 /** @param {number} ms @returns {Promise<void>} */
@@ -136,7 +149,7 @@ async function quiet({ action, timersMS }) {
   await nextFrame();
   await delay(0);
   return {
-    busy: mutations !== seen || due.length > 0 || dueSoon().length > 0 || document.readyState === 'loading',
+    busy: mutations !== seen || due.length > 0 || dueSoon().length > 0 || (timersMS > 0 && awaitsSocket()) || document.readyState === 'loading',
     reacted: before?.action !== action || before.mutations !== mutations || before.url !== location.href,
     excess: excessWidth(),
   };

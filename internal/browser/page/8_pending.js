@@ -3,4 +3,4 @@
  * @param {{lastMS: number}} request
  * @returns {boolean}
  */
-methods.timersDue = ({ lastMS }) => [...timers.values()].some((due) => due > native.now() - lastMS);
+methods.timersDue = ({ lastMS }) => [...timers].some(([id, due]) => !earlierTimers.has(id) && due > native.now() - lastMS);
