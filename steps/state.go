@@ -69,6 +69,10 @@ func state(name, opposite, help string, read func(*browser.Element) *bool) *defi
 			wanted := fmt.Sprintf("%s %sto be %s", step.Target, not(step), name)
 			return expectOne(s, step, query, func(e *browser.Element) *verdict.Failure {
 				switch is := read(e); {
+				case e.Tag == "label" && e.Role == "":
+					return verdict.Mismatch(wanted, "a <label> that belongs to no field; tie it to one with for, or name the field another way")
+				case e.Mixed && name == "checked":
+					return verdict.Mismatch(wanted, "it partly checked")
 				case is == nil:
 					return verdict.Mismatch(wanted, fmt.Sprintf("a <%s>, which is neither %s nor %s", e.Tag, name, opposite))
 				case *is == step.Not:

@@ -15,12 +15,13 @@ import (
 // is as wanted, and waits for it to become so or to leave the page.
 func (w *Window) SetChecked(ctx context.Context, target flows.Target, checked bool) error {
 	state := map[bool]string{true: "checked", false: "unchecked"}
-	search, done := Search{ByLabel: true}, false
+	search, done, mixed := Search{ByLabel: true}, false, false
 	err := w.Act(ctx, target, search, NeedPresent, func(ready Ready) error {
 		if ready.Element.Checked == nil {
 			return verdict.Failf("%s is no checkbox, radio button or switch; use \"I click\"", target)
 		}
-		done = *ready.Element.Checked == checked
+		mixed = ready.Element.Mixed
+		done = *ready.Element.Checked == checked && !mixed
 		return nil
 	})
 	if err != nil || done {
@@ -34,15 +35,25 @@ func (w *Window) SetChecked(ctx context.Context, target flows.Target, checked bo
 	if err != nil {
 		return err
 	}
-	return w.Retry(ctx, func() error {
+	again := false
+	err = w.Retry(ctx, func() error {
 		now, err := invoke[*Element](ctx, w, clicked.in.frame, "heldFacts", nil)
-		if errors.Is(err, errFrameGone) || err == nil && (now == nil || now.Checked == nil || *now.Checked == checked) {
+		if errors.Is(err, errFrameGone) || err == nil && (now == nil || now.Checked == nil || *now.Checked == checked && !now.Mixed) {
 			return nil
 		} else if err != nil {
 			return err
 		}
+		if now.Mixed {
+			return verdict.Mismatch(target.String()+" to become "+state[checked], "it partly checked after the click")
+		} else if again = mixed; again {
+			return nil
+		}
 		return verdict.Mismatch(target.String()+" to become "+state[checked], "it still "+state[!checked]+" after the click")
 	})
+	if err == nil && again { // from partly checked, the first click may lead either way
+		return w.SetChecked(ctx, target, checked)
+	}
+	return err
 }
 
 // Select chooses an option of a <select>, an ARIA combobox or list box, or a group of radio buttons.

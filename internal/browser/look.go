@@ -45,6 +45,7 @@ type Element struct {
 	Values                      []string // a field's value, then any other way to say it
 	Checked, Selected, Expanded *bool
 	Focused, Disabled, Password bool
+	Mixed                       bool // partly checked
 	Attribute                   *string
 
 	Text             string

@@ -88,7 +88,8 @@ function innermost(elements) {
 
 /**
  * Whether el has a box that is not empty, is not `visibility: hidden`, and is not
- * shut inside a collapsed box.
+ * shut inside a collapsed box. One that states a role, as a dialog round a fixed
+ * panel does, needs no box of its own.
  * @param {Element} el
  * @returns {boolean}
  */
@@ -98,8 +99,15 @@ function isVisible(el) {
     if (style.display === 'contents') return [...childrenOf(el)].some(showsInPlace);
     if (style.visibility !== 'visible' || el.checkVisibility?.() === false) return false;
     const box = el.getBoundingClientRect();
-    return box.width > 0 && box.height > 0 && !isCollapsed(clipParent(el));
+    if (box.width === 0 || box.height === 0) return el.hasAttribute('role') && holdsVisible(el);
+    return !isCollapsed(clipParent(el));
   });
+}
+
+/** Whether any element below el is visible. @param {Element} el @returns {boolean} */
+function holdsVisible(el) {
+  if (styleOf(el).display === 'none') return false;
+  return [...childrenOf(el)].some((node) => node.nodeType === Node.ELEMENT_NODE && (isVisible(node) || holdsVisible(node)));
 }
 
 /** Whether a child of a boxless element shows. @param {Node} node */
@@ -139,7 +147,8 @@ function openModal() {
   const modals = allElements().filter((el) => (el.localName === 'dialog' || el.hasAttribute('aria-modal')) && el.matches(':modal, [aria-modal="true"]') && isVisible(el));
   const inFront = (/** @type {Element} */ el) => {
     const box = el.getBoundingClientRect();
-    return encloses(el, elementAt(box.x + box.width / 2, box.y + box.height / 2));
+    const [x, y] = box.width > 0 && box.height > 0 ? [box.x + box.width / 2, box.y + box.height / 2] : [innerWidth / 2, innerHeight / 2];
+    return encloses(el, elementAt(x, y));
   };
   // A drawer that waits off screen is not open.
   return modals.findLast(inFront) ?? modals.findLast((el) => el.matches(':modal'));

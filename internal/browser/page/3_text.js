@@ -58,13 +58,15 @@ function render(withHidden) {
   let length = 0;
   let last = ' ';
   let gap = '';
+  let tight = true; // the gap is only between boxes that a word may run across
 
   const write = (/** @type {string} */ raw) => {
     const text = tidy(raw);
     const core = text.trim();
     if (text.startsWith(' ')) gap = ' ';
     if (!core) return;
-    if (gap === seam && isWordChar(last) && isWordChar(core[0])) gap = ' ';
+    if (gap === seam && isWordChar(last) && isWordChar(core[0]) && (!tight || /\d\d/.test(last + core[0]))) gap = ' ';
+    tight = true;
     const piece = (length > 0 ? gap : '') + core;
     parts.push(piece);
     length += piece.length;
@@ -75,7 +77,11 @@ function render(withHidden) {
     const style = styleOf(el);
     if (textless.has(el.localName) || (!withHidden && style.display === 'none')) return;
     const apart = standsApart(el, style);
-    if (apart) gap ||= seam;
+    const part = () => {
+      gap ||= seam;
+      tight &&= mayJoin(el, style);
+    };
+    if (apart) part();
     const start = length;
     const own = controlText(el);
     if (own !== null) {
@@ -89,7 +95,7 @@ function render(withHidden) {
       }
     }
     spans.set(el, [start, length]);
-    if (apart) gap ||= seam;
+    if (apart) part();
   };
   if (document.documentElement) visit(document.documentElement);
   return { text: parts.join(''), spans };
@@ -101,8 +107,16 @@ function standsApart(el, style) {
   if (style.display === 'contents') return false;
   if (!style.display.startsWith('inline')) return true;
   // A highlight with a little padding does not split its word.
-  const room = (/** @type {string} */ side) => parseFloat(style['margin' + side]) + parseFloat(style['padding' + side]);
-  return el.localName !== 'mark' && (room('Left') >= 3 || room('Right') >= 3);
+  return el.localName !== 'mark' && hasRoom(style);
+}
+
+/** @param {CSSStyleDeclaration} style */
+const hasRoom = (style) => ['Left', 'Right'].some((side) => parseFloat(style['margin' + side]) + parseFloat(style['padding' + side]) >= 3);
+
+/** Whether a word may run across el's edge, as in 1<sup>st</sup> or a heading with a box for each letter. @param {Element} el @param {CSSStyleDeclaration} style */
+function mayJoin(el, style) {
+  const letter = style.display === 'inline-block' && el.localName !== 'button' && el.textContent.length === 1;
+  return (letter || (style.display === 'inline' && (el.localName === 'a' || el.localName === 'sup'))) && !hasRoom(style);
 }
 
 /** The text that a control draws in place of its children, or null. @param {Element} el */
@@ -145,6 +159,9 @@ function splitsToken(text, at) {
   if (isWordChar(left.at(-1)) && isWordChar(right[0])) return true;
   if (/\d$/.test(left) && /^[.,]\d/.test(right)) return true;
   if (/(\d[.,]|(^|[ \0(:])[-−])$/.test(left) && /^\d/.test(right)) return true;
+  // The sign of "-$5" belongs to its number too.
+  if (/(^|[ \0(:])[-−]$/.test(left) && /^[$€£¥₹]\d/.test(right)) return true;
+  if (/(^|[ \0(:])[-−][$€£¥₹]$/.test(text.slice(Math.max(0, at - 3), at)) && /^\d/.test(right)) return true;
   // "can" is not in "can't", but "Ann" is in "Ann's".
   return isWordChar(left.at(-1)) && /^['’]/.test(right) && isWordChar(right[1]) && (!/s/i.test(right[1]) || isWordChar(right[2]));
 }

@@ -156,6 +156,17 @@ function isDisabled(el) {
   return el.matches(':disabled') || closest(el, (up) => up.hasAttribute('aria-disabled'))?.getAttribute('aria-disabled') === 'true';
 }
 
+/** Whether el is only a wrapper round controls, all of them disabled. @param {Element} el */
+function wrapsDisabled(el) {
+  const isControl = (/** @type {Element} */ inner) => isField(inner) || controlRoles.has(roleOf(inner));
+  if (isControl(el) || !(el.shadowRoot || el.querySelector(':disabled, [aria-disabled="true"]'))) return false;
+  const controls = outermostBelow(el, isControl).filter(isVisible);
+  if (controls.length === 0 || !controls.every(isDisabled)) return false;
+  // With text of its own, such as a card's, it may be there to be clicked.
+  const parts = outermostBelow(el, (inner) => isControl(inner) || inner.matches('label, legend'));
+  return !hasLetterOrDigit(parts.reduce((text, part) => text.replace(rawText(part), ''), rawText(el)));
+}
+
 /** @param {Element} el @param {string} name @returns {boolean | null} Null when el has no such state. */
 const ariaFlag = (el, name) => (el.hasAttribute(name) ? el.getAttribute(name) === 'true' : null);
 

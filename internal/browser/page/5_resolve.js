@@ -32,8 +32,15 @@ class BadTarget extends Error {}
 /** @param {Element} el @param {Search} search */
 function counts(el, search) {
   if (search.withHidden || isVisible(el)) return true;
+  if (search.scope && (holdsVisible(el) || isEmptyCollection(el))) return true;
   if (search.options && el instanceof HTMLOptionElement) return !!el.closest('select') && isVisible(el.closest('select'));
   return !!search.byLabel && el.matches('input:is([type=checkbox], [type=radio], [type=file])') && labelElements(el).some(isVisible);
+}
+
+/** Whether el is a list that is drawn, and has no box only for want of items. @param {Element} el */
+function isEmptyCollection(el) {
+  const drawn = styleOf(el).visibility === 'visible' && el.checkVisibility?.() && !isCollapsed(clipParent(el));
+  return ['list', 'table', 'rowgroup'].includes(roleOf(el)) && !!drawn && !rawText(el, true);
 }
 
 /**

@@ -41,7 +41,8 @@ function factsOf(el, query) {
     selected: selectedOf(el),
     expanded: expandedOf(el),
     focused: el === focusedElement() || (!!el.shadowRoot && el.matches(':focus')),
-    disabled: isDisabled(closest(el, (up) => up.matches('button')) ?? el),
+    disabled: isDisabled(closest(el, (up) => up.matches('button')) ?? el) || wrapsDisabled(el),
+    mixed: el.matches('input[type=checkbox]:indeterminate, [aria-checked=mixed], [aria-pressed=mixed]'),
     password: el.matches('input[type=password], input[autocomplete$="-password"]'),
     attribute: query.attribute ? el.getAttribute(query.attribute) : null,
   };

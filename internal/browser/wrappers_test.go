@@ -1,0 +1,63 @@
+package browser_test
+
+import (
+	"testing"
+
+	"github.com/verifyflow/verifyflow/internal/config"
+	"github.com/verifyflow/verifyflow/internal/flowtest"
+)
+
+func TestMarkupOfComponentLibraries(t *testing.T) {
+	flowtest.Cases(t, config.Config{}, []flowtest.Case{{
+		Name: "a wrapper with no box of its own",
+		HTML: echo + `<button id=a>Save</button><div role=dialog aria-modal=true aria-label=Edit><div style="position:fixed;inset:0"><button id=b>Save</button></div></div>
+			<div id=toasts><p style="position:fixed;bottom:0">Sent</p></div><div role=alert><p hidden>Old</p></div>`,
+		Steps: `I click "Save"
+			I see "clicked b"
+			I see the "Save" button in the "Edit" dialog
+			I see "Sent" in the element "#toasts"
+			I do not see the alert
+			! I do not see the dialog`,
+	}, {
+		Name: "an empty list can be looked in, unless it is hidden",
+		HTML: `<ul aria-label=Cart></ul><ul aria-label=Saved hidden></ul><div id=app></div>`,
+		Steps: `I see 0 of the listitem in the "Cart" list
+			! I do not see "Tea" in the "Saved" list
+			! I do not see "Tea" in the element "#app"`,
+	}, {
+		Name: "what wraps or labels a disabled control is not enabled",
+		HTML: `<div data-testid=save><button disabled>Save</button></div><x-b id=b></x-b><label>Email</label><input disabled>
+			<div data-testid=pair><button disabled>A</button><button>B</button></div><div data-testid=card>Open <button disabled>C</button></div>
+			<script>b.attachShadow({mode:'open'}).innerHTML = '<button disabled>Pay</button>'</script>`,
+		Steps: `the element with test id "save" is disabled
+			the element with test id "pair" is enabled
+			the element with test id "card" is enabled
+			! the element "x-b" is enabled
+			! "Email" is enabled
+			! "Email" is not focused`,
+		Says: []string{"belongs to no field"},
+	}, {
+		Name: "words across boxes, and signs before a currency",
+		HTML: `<style>i{display:inline-block}</style><h1><i>H</i><i>e</i><i>y</i></h1><p>The 1<sup>st</sup> of two <a href=#>cat</a>s</p>
+			<p><a href=#>4</a><a href=#>8</a></p><p>Balance: -$7.00</p><p>$10-$20</p><p>Price 5<sup>99</sup></p>`,
+		Steps: `I see "Hey"
+			I see "the 1st of two cats"
+			I see "cat"
+			I see "-$7.00"
+			I see "$20"
+			! I see "48"
+			! I see "599"
+			! I see "$7.00"
+			! I see "7.00"`,
+	}, {
+		Name: "a half-checked box is neither checked nor unchecked",
+		HTML: `<label><input type=checkbox id=a>All</label><div role=checkbox aria-checked=mixed>Some</div>
+			<label><input type=checkbox id=b>Rows</label><script>a.indeterminate = b.indeterminate = true</script>`,
+		Steps: `I uncheck "Rows"
+			"Rows" is unchecked
+			! "All" is unchecked
+			! "Some" is unchecked
+			! "Some" is checked`,
+		Says: []string{"partly checked"},
+	}})
+}
