@@ -48,7 +48,7 @@ type Outcome struct {
 // Run audits the present revision.
 func Run(ctx context.Context, e *engine.Engine, request Request, run Runner) (Outcome, error) {
 	store := NewStore(e.Config.DataDir)
-	record := Record{Format: recordFormat, Name: *request.Compare.Value, URL: request.URL}
+	record := Record{Format: recordFormat, Name: *request.Compare.Value, URL: request.URL, Masked: len(request.Compare.Mask) > 0}
 	if e.Redactor.String(record.Name+" "+record.URL) != record.Name+" "+record.URL {
 		return Outcome{}, errors.New("an audit's name and URL stay on record, so they cannot hold a secret; open that address in a step")
 	}

@@ -61,12 +61,12 @@ func Gate(ctx context.Context, e *engine.Engine, folders []string) (Decision, er
 
 // weighAudits takes the latest fresh audit of each reference, and gives the time of the last that passed.
 func (d *Decision) weighAudits(state State) (lastPass time.Time) {
-	seen := map[string]bool{}
+	deciding := state.deciding()
 	for _, a := range slices.Backward(state.History) {
-		if !a.Fresh || seen[a.Reference] {
+		if !a.Fresh || deciding[a.Reference].ID != a.ID {
 			continue
 		}
-		if seen[a.Reference] = true; a.Verdict != Pass {
+		if a.Verdict != Pass {
 			d.Against = append(d.Against, fmt.Sprintf("audit %s of %q is %s: %s", a.ID, a.Name, a.Verdict, a.Message))
 			continue
 		}
@@ -89,7 +89,8 @@ func (d *Decision) weighRuns(runs []savedRun, lastPass time.Time, baselineDir st
 	for _, run := range runs {
 		proves := run.Status == flows.Passed && !run.Interrupted
 		for _, flow := range run.Flows {
-			key := fmt.Sprintf("%q %q %s", flow.Suite, flow.Name, flow.Browser)
+			unstarted := fmt.Sprintf("%q %q %s ", flow.Suite, flow.Name, flow.Browser) // a flow that never started has no viewport
+			key := unstarted + flow.Viewport
 			switch {
 			case flow.Status == flows.Skipped:
 			case flow.Status != flows.Passed:
@@ -97,6 +98,7 @@ func (d *Decision) weighRuns(runs []savedRun, lastPass time.Time, baselineDir st
 				standing[key] = objection{fmt.Sprintf("run %s: %q is %s: %s", run.RunID, flow.Name, flow.Status, flow.Message), oneOff, run.Started}
 			case picturesHold(flow, run.dir, baselineDir):
 				delete(standing, key)
+				delete(standing, unstarted)
 			default:
 				proves = false
 			}

@@ -140,11 +140,12 @@ func (r *reader) state(ctx context.Context, records []Record) State {
 	for _, record := range records {
 		reading := r.read(ctx, record)
 		state.History = append(state.History, reading)
-		if reading.Fresh {
-			standing[record.Reference] = record.Verdict
-		} else if standing[record.Reference] == "" && r.referenceHash(record) != "" { // deleting a reference retires it
+		if !reading.Fresh && standing[record.Reference] == "" && r.referenceHash(record) != "" { // deleting a reference retires it
 			standing[record.Reference] = Stale
 		}
+	}
+	for reference, reading := range state.deciding() {
+		standing[reference] = reading.Verdict
 	}
 	ranked := []string{None, Pass, Stale, Block}
 	if state.Verdict = None; len(standing) == 0 && len(records) > 0 {
@@ -156,6 +157,20 @@ func (r *reader) state(ctx context.Context, records []Record) State {
 		}
 	}
 	return state
+}
+
+// deciding gives the latest fresh audit of each reference. A pass does not lift a block if
+// it took new masks that the reference lacks, since those may cover what was wrong.
+func (s State) deciding() map[string]Reading {
+	latest := map[string]Reading{}
+	for _, a := range s.History {
+		before := latest[a.Reference]
+		covers := a.Verdict == Pass && before.Verdict == Block && a.Masked && a.Step != before.Step && a.CaptureHash != a.ReferenceHash
+		if a.Fresh && !covers {
+			latest[a.Reference] = a
+		}
+	}
+	return latest
 }
 
 func (s State) rows() []report.AuditRow {

@@ -36,6 +36,7 @@ type Record struct {
 	Name    string    `json:"name"`
 	URL     string    `json:"url"`
 	Step    string    `json:"step"` // what was compared, masks included
+	Masked  bool      `json:"masked,omitempty"`
 	Verdict string    `json:"verdict"`
 	Message string    `json:"message,omitempty"`
 
