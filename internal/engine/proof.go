@@ -46,6 +46,11 @@ func (r *recorder) link(data *datadir.Dir, earlier flows.Result) {
 			then = &earlier.Flows[i]
 		}
 	}
+	if then.Browser != now.Browser || then.Viewport != now.Viewport { // the bug may never have shown here
+		now.Ticket.Reason = fmt.Sprintf("run %s reproduced it in %s at %s, but this is %s at %s; verify it as it was reproduced",
+			earlier.RunID, then.Browser, then.Viewport, now.Browser, now.Viewport)
+		return
+	}
 	failed := flows.CriterionResult{Message: then.Message}
 	if i := slices.IndexFunc(then.Ticket.Criteria, func(c flows.CriterionResult) bool { return c.Status == flows.Failed }); i >= 0 {
 		failed = then.Ticket.Criteria[i]
@@ -67,9 +72,6 @@ func (r *recorder) link(data *datadir.Dir, earlier flows.Result) {
 	now.Ticket.Reproduction = &flows.Reproduction{
 		RunID: earlier.RunID, Revision: earlier.Revision, Message: failed.Message,
 		Screenshot: keep(flows.EvidenceScreenshot), Video: keep(flows.EvidenceVideo), Chapters: keep(flows.EvidenceChapters),
-	}
-	if then.Browser != now.Browser || then.Viewport != now.Viewport {
-		r.warn("the bug was reproduced in %s at %s, but verified in %s at %s", then.Browser, then.Viewport, now.Browser, now.Viewport)
 	}
 }
 

@@ -3,6 +3,7 @@ package ticket
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,6 +11,7 @@ import (
 	"github.com/verifyflow/verifyflow/flows"
 	"github.com/verifyflow/verifyflow/internal/browser"
 	"github.com/verifyflow/verifyflow/internal/graph"
+	"github.com/verifyflow/verifyflow/internal/stepdef"
 	"github.com/verifyflow/verifyflow/internal/suggest"
 )
 
@@ -21,9 +23,10 @@ func (t *Ticket) Judge(mode Mode, flow flows.FlowResult, retried bool) *flows.Ti
 	for _, step := range flow.Steps {
 		steps[step.ID] = step
 	}
+	lost := t.lost(flow, steps)
 	for i, c := range w.AcceptanceCriteria {
 		outcome := flows.CriterionResult{ID: c.ID, Description: c.Description, StepIDs: t.covers[i]}
-		outcome.Status, outcome.Message = t.criterion(t.covers[i], steps)
+		outcome.Status, outcome.Message = t.criterion(t.covers[i], steps, lost)
 		result.Criteria = append(result.Criteria, outcome)
 	}
 	first := func(wanted func(flows.Status) bool) int {
@@ -60,12 +63,15 @@ func (t *Ticket) Judge(mode Mode, flow flows.FlowResult, retried bool) *flows.Ti
 }
 
 // criterion folds the outcomes of a criterion's steps.
-func (t *Ticket) criterion(ids []string, steps map[string]flows.StepResult) (flows.Status, string) {
+func (t *Ticket) criterion(ids []string, steps map[string]flows.StepResult, lost []string) (flows.Status, string) {
 	messages := map[flows.Status]string{}
 	for _, id := range ids {
 		step := steps[id]
 		status, message := cmp.Or(step.Status, flows.Skipped), step.Message
-		if doubt := t.doubt(step); doubt != "" {
+		if slices.Contains(lost, id) {
+			status, message = flows.Error, "the page that the ticket opens answered 404; correct its URL or, if that page is meant, "+
+				"also assert something that holds on it; if the 404 is the bug, make a criterion of the request's status"
+		} else if doubt := t.doubt(step); doubt != "" {
 			status, message = flows.Error, message+"; "+doubt
 		}
 		if _, ok := messages[status]; !ok {
@@ -78,6 +84,28 @@ func (t *Ticket) criterion(ids []string, steps map[string]flows.StepResult) (flo
 		}
 	}
 	return flows.Passed, ""
+}
+
+// lost gives the assertions that looked for elements on a page that was not found, when the
+// ticket spelt out its URL and nothing shows that it is the page that was meant.
+func (t *Ticket) lost(flow flows.FlowResult, steps map[string]flows.StepResult) (ids []string) {
+	if flow.Page == nil || flow.Page.Status != http.StatusNotFound {
+		return nil
+	}
+	for _, node := range slices.Backward(t.Graph.Nodes) {
+		step, status := node.Step, steps[node.ID].Status
+		absence := step.Not || step.Action == "expect_hidden" || step.Count != nil && *step.Count == 0
+		switch {
+		case status != flows.Passed && status != flows.Failed:
+		case step.Action == "goto":
+			return ids
+		case status == flows.Passed && (node.Kind != stepdef.Assertion || !absence):
+			return nil
+		case step.Target != nil:
+			ids = append(ids, node.ID)
+		}
+	}
+	return nil
 }
 
 // doubt says why a failed assertion tells nothing of the bug: it never found the
