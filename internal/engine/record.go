@@ -60,7 +60,9 @@ func (r *Run) start() {
 	}
 	r.writer, _ = report.NewWriter(r.dir, head, options) // End reports a fault that lasts
 	r.hasSettings = writeNew(filepath.Join(r.dir, settingsFile), writing(r.settings())) == nil
-	r.revision.start(r.engine, r.dir)
+	if !r.options.NoApp {
+		r.revision.start(r.engine, r.dir)
+	}
 	r.begun.Store(true)
 }
 

@@ -27,6 +27,8 @@ type RunOptions struct {
 	Mode ticket.Mode
 	// NoTrace overrides the trace setting, for pages whose HTML must not reach the disk.
 	NoTrace bool
+	// NoApp says that the flows look at something other than the app, such as raw HTML, so the run has no revision.
+	NoApp bool
 	// Report tunes the reports. Its AttachmentBase comes from the settings.
 	Report report.Options
 	// OnStep hears of each step that has ended, from the flows' goroutines.

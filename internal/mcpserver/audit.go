@@ -57,7 +57,7 @@ func (r *records) audit(ctx context.Context, request Request, response Response,
 	}
 	redactor := known.Child()
 	entry := store.Call{Time: began, Tool: redactor.String(request.Tool), Outcome: response.Outcome, DurationMS: time.Since(began).Milliseconds()}
-	if arguments, err := parseTree(request.Arguments); err == nil {
+	if arguments, err := parseTree(request.Arguments); err == nil && arguments.kind == '{' { // anything else has no names to mask by
 		entry.SessionID = redactor.String(sessionNamed(arguments))
 		maskArguments(arguments, redactor, strings.Join(shown, "\n"))
 		entry.Arguments = string(arguments.bytes())
@@ -78,6 +78,9 @@ func sessionNamed(arguments *tree) string {
 var (
 	// stepKeys name the arguments that hold steps.
 	stepKeys = []string{"steps", "gherkin", "ticket", "preconditions"}
+	// plainArguments are the arguments that never hold steps. Any other may, since a refused call can name them anything.
+	plainArguments = strings.Fields(`sessionid runid ticketid url file path name profile mode options viewport checks target mask query
+		summary kind status tool outcome since cursor format expectedrevision idempotencykey`)
 	// plainKeys name the fields of steps and targets that say where and how, never what is entered.
 	plainKeys = []string{"id", "action", "url", "urlpattern", "method", "match", "role", "name", "label", "placeholder", "testid", "css", "xpath", "title"}
 	// literals finds what a phrase, a table row or a doc string may enter.
@@ -96,7 +99,7 @@ func maskArguments(arguments *tree, redactor *redact.Redactor, shown string) {
 	for _, argument := range arguments.children {
 		if folded(argument.key) == "html" {
 			*argument = tree{key: argument.key, kind: '"', text: fmt.Sprintf("[%d bytes]", len(argument.text))}
-		} else if slices.Contains(stepKeys, folded(argument.key)) {
+		} else if !slices.Contains(plainArguments, folded(argument.key)) {
 			findValues(argument, suspect)
 		}
 	}
@@ -111,6 +114,7 @@ func findValues(t *tree, found func(string)) {
 	key := folded(t.key)
 	phrase := key == "step" || slices.Contains(stepKeys, key) || key == "" && literals.MatchString(t.text)
 	switch {
+	case t.kind == '[' && key == "stepids":
 	case t.kind == '{' || t.kind == '[':
 		for _, child := range t.children {
 			findValues(child, found)

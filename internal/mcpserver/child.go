@@ -34,6 +34,9 @@ type child struct {
 	// The supervisor's lock guards these.
 	busy     int
 	sessions []string
+	data     string // the hash of the data files when its last call ended
+	// edited says that those have changed between calls, and outdated that a call needs it restarted for that.
+	edited, outdated bool
 }
 
 func (s *Supervisor) startChild(binary testbin.Binary, socket string) (*child, error) {

@@ -159,7 +159,11 @@ func (c *call) openSession(ctx context.Context, e *engine.Engine, job engine.Job
 		opened: time.Now(), used: time.Now(), engine: e, job: job, profile: profile,
 		busy: make(chan struct{}, 1), reported: map[int]bool{}, cleared: map[string]int{},
 	}
-	s.run = e.NewRun(engine.RunOptions{Kind: "session", Name: job.Flow.Nodes[0].Step.URL, OnStep: func(_ engine.Job, step flows.StepResult) { s.heard(step) }})
+	first := job.Flow.Nodes[0].Step
+	s.run = e.NewRun(engine.RunOptions{
+		Kind: "session", Name: first.URL, NoApp: first.Phrase == htmlPhrase,
+		OnStep: func(_ engine.Job, step flows.StepResult) { s.heard(step) },
+	})
 	s.id = sessionID(s.run.ID)
 	s.busy <- struct{}{}
 	if err := c.sessions.add(s, e.Config.MaxSessions); err != nil {

@@ -64,8 +64,10 @@ func (c *call) engineWith(o runOptions) (*engine.Engine, error) {
 	set("trace", "trace", o.Trace)
 	settings.HAR = settings.HAR || o.HAR
 	if o.Checks != nil {
-		_, err := checks.Normalize(*o.Checks)
-		problems.Add(flows.Position{Path: "options.checks"}, err)
+		policy, err := checks.Normalize(*o.Checks)
+		at := flows.Position{Path: "options.checks"}
+		problems.Add(at, err)
+		problems = append(problems, c.loosened(at, policy)...)
 	}
 	if err := problems.Err(); err != nil {
 		return nil, err
@@ -78,28 +80,44 @@ func (o runOptions) applyTo(flow flows.Flow) flows.Flow {
 	flow.Viewport = cmp.Or(o.Viewport, flow.Viewport)
 	if o.Checks != nil {
 		policy, _ := checks.Normalize(*o.Checks) // engineWith has checked it
-		flow.Checks = new(checks.Merge(cmp.Or(flow.Checks, &flows.CheckPolicy{}), &policy))
+		own := cmp.Or(flow.Checks, &flows.CheckPolicy{})
+		merged := checks.Merge(own, &policy)
+		// Merge adds the defaults, which in a flow would undo the operator's settings.
+		merged.OverflowTolerance = cmp.Or(policy.OverflowTolerance, own.OverflowTolerance)
+		merged.Enforce = slices.DeleteFunc(merged.Enforce, func(name string) bool {
+			return !slices.Contains(own.Enforce, name) && !slices.Contains(policy.Enforce, name)
+		})
+		flow.Checks = &merged
 	}
 	return flow
+}
+
+// loosened finds where a normalized policy drops a check that the checks setting enforces, or gives it a rule.
+func (c *call) loosened(at flows.Position, policy flows.CheckPolicy) diag.List {
+	var problems diag.List
+	enforced, _ := checks.CanonicalList(c.engine.Config.Checks) // checked with the settings
+	for _, name := range enforced {
+		if slices.Contains(policy.Drop, name) {
+			problems.Addf(at, "the operator enforces the check %s, so it cannot be dropped", name)
+		}
+		if slices.ContainsFunc(policy.Rules, func(rule flows.CheckRule) bool { return rule.Name == name }) {
+			problems.Addf(at, "the operator enforces the check %s, so it cannot be given a rule", name)
+		}
+	}
+	return problems
 }
 
 // withinLimits refuses flows that ask for more than the operator allows: a longer
 // time, or to drop a check that the checks setting enforces.
 func (c *call) withinLimits(jobs []engine.Job) error {
 	var problems diag.List
-	enforced, _ := checks.CanonicalList(c.engine.Config.Checks) // checked with the settings
 	for _, job := range jobs {
 		flow := job.Flow
 		if most := c.engine.Config.MaxRunTimeout; int64(flow.TimeoutMS) > most.Milliseconds() {
 			problems.Addf(flow.Source, "the flow's timeout is longer than an agent may ask for; give %s at most", most)
 		}
-		if flow.Checks == nil || flow.Source.File != "" { // the project's files speak for the operator
-			continue
-		}
-		for _, name := range flow.Checks.Drop {
-			if slices.Contains(enforced, name) {
-				problems.Addf(flow.Source, "the operator enforces the check %s, so it cannot be dropped", name)
-			}
+		if flow.Checks != nil && flow.Source.File == "" { // the project's files speak for the operator
+			problems = append(problems, c.loosened(flow.Source, *flow.Checks)...)
 		}
 	}
 	return problems.Err()

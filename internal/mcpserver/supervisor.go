@@ -25,6 +25,8 @@ type Supervisor struct {
 	redactor *redact.Redactor
 	folder   string // private, for binaries and sockets
 
+	dataFiles testbin.DataFiles
+
 	life context.Context
 	stop context.CancelFunc
 
@@ -74,9 +76,16 @@ func (s *Supervisor) Close(reason string, patience time.Duration) {
 func (s *Supervisor) Call(ctx context.Context, request Request, progress func(string)) Response {
 	began := time.Now()
 	t := toolNamed(request.Tool)
-	c, err := s.acquire(ctx, t != nil && t.Fresh, progress)
+	fresh := t != nil && t.Fresh
+	if fresh {
+		s.noticeEdits(request)
+	}
+	c, err := s.acquire(ctx, fresh, progress)
 	response := Response{Outcome: outcomeRefused}
 	if err == nil {
+		if fresh {
+			defer s.acceptWrites(c)
+		}
 		if response, err = s.forward(ctx, c, request, progress); err == nil {
 			return response
 		}
@@ -225,6 +234,7 @@ func (s *Supervisor) restart() error {
 		return err
 	}
 	c.assets, c.commandSources = assets, s.commandSources(c) // a Command starts with the first flow
+	c.data = s.dataOf(c)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.child = c; s.records.path != c.DataDir {
@@ -235,7 +245,10 @@ func (s *Supervisor) restart() error {
 }
 
 func (s *Supervisor) isStale(c *child) bool {
-	return c.inputs != s.binary.Inputs || c.InProcess && c.assets != s.pkg.Assets(s.pkg.Root, false) || c.commandSources != s.commandSources(c)
+	s.mu.Lock()
+	outdated := c.outdated
+	s.mu.Unlock()
+	return outdated || c.inputs != s.binary.Inputs || c.InProcess && c.assets != s.pkg.Assets(s.pkg.Root, false) || c.commandSources != s.commandSources(c)
 }
 
 func (s *Supervisor) commandSources(c *child) string {

@@ -51,7 +51,7 @@ func verifyPage(ctx context.Context, c *call, a verifyPageArguments) (any, error
 	if err != nil {
 		return nil, err
 	}
-	result, dir, err := c.runJobs(ctx, e, engine.RunOptions{Kind: "check", Name: a.URL}, []engine.Job{job})
+	result, dir, err := c.runJobs(ctx, e, engine.RunOptions{Kind: "check", Name: a.URL, NoApp: a.HTML != ""}, []engine.Job{job})
 	if err != nil {
 		return nil, err
 	}

@@ -131,7 +131,7 @@ func skip(entry fs.DirEntry) error {
 
 var (
 	// loaded are the kinds of file that an app may read once, as it starts. Kinds that
-	// apps also write, such as .json and .db, are left out, or no session would last.
+	// apps also write, such as .json and .db, are left to DataFiles.
 	loaded = strings.Fields(`.html .htm .tmpl .tpl .gohtml .gotmpl .templ .hbs .mustache .ejs .pug .jinja .j2 .erb .twig .css .scss .sass .less
 		.js .mjs .cjs .jsx .ts .tsx .vue .svelte .astro .py .rb .php .rs .java .kt .cs .ex .exs .lua .sh .sql .graphql .yaml .yml .toml .ini .env`)
 	generated = []string{"node_modules", "vendor", "dist", "target", "tmp", "venv", "__pycache__"}
@@ -141,20 +141,29 @@ var (
 // but that a running app may hold an old copy of. withGo is for an app that builds itself.
 func (p *Package) Assets(dir string, withGo bool) string {
 	set := digests{}
+	walkSources(dir, "", func(path string, entry fs.DirEntry) {
+		name, ext := entry.Name(), filepath.Ext(path)
+		if slices.Contains(loaded, ext) || withGo && (ext == ".go" && !strings.HasSuffix(name, "_test.go") || name == "go.mod") {
+			p.add(set, path)
+		}
+	})
+	return set.hash()
+}
+
+// walkSources visits the files below dir, except in hidden and generated folders and the one named.
+func walkSources(dir, except string, visit func(path string, entry fs.DirEntry)) {
 	_ = filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error { // it returns no error
 		if err != nil {
 			return nil //nolint:nilerr // what cannot be read cannot have been loaded
 		}
-		name := entry.Name()
-		switch ext := filepath.Ext(name); {
-		case entry.IsDir() && filepath.Clean(path) != filepath.Clean(dir) && (name[0] == '.' || slices.Contains(generated, name) || isRun(path)):
+		switch name := entry.Name(); {
+		case !entry.IsDir():
+			visit(path, entry)
+		case filepath.Clean(path) != filepath.Clean(dir) && (name[0] == '.' || slices.Contains(generated, name) || path == except || isRun(path)):
 			return fs.SkipDir
-		case slices.Contains(loaded, ext), withGo && (ext == ".go" && !strings.HasSuffix(name, "_test.go") || name == "go.mod"):
-			p.add(set, path)
 		}
 		return nil
 	})
-	return set.hash()
 }
 
 // isRun tells a folder of our own reports.
