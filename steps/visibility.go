@@ -69,7 +69,12 @@ func nameAsText(step *flows.Step) error {
 
 // see looks for a target. A scope that is missing is an error for Retry, so that no negative holds by it.
 func see(s *session, target flows.Target) (browser.Query, browser.Sight, error) {
-	query := browser.Query{Target: target, Search: browser.Search{Partial: true}}
+	query := browser.Query{Target: target, Search: browser.Search{
+		Partial: true,
+		// What other steps can use is there to be seen, lest a negative hold for it.
+		ByLabel: target.Role != "" || target.Label != "",
+		Options: target.Role == "option" && (target.Name != "" || target.HasText != "" || target.Within != nil),
+	}}
 	sight, err := s.Window().Look(s.Context(), query)
 	if err == nil && sight.MissingScope != nil {
 		err = browser.Unmatched(query, sight)

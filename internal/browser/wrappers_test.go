@@ -50,6 +50,16 @@ func TestMarkupOfComponentLibraries(t *testing.T) {
 			! I see "$7.00"
 			! I see "7.00"`,
 	}, {
+		Name: "what can be chosen is not absent",
+		HTML: `<label>Role <select><option>Guest<option>Admin<option hidden>Owner</select></label><label><input type=checkbox hidden>News</label>
+			<label hidden><input type=checkbox>Offers</label>`,
+		Steps: `I see 2 of the option in the "Role" field
+			I do not see the "Owner" option
+			I do not see the option
+			I do not see the "Offers" checkbox
+			! I do not see the "Admin" option
+			! I do not see the "News" checkbox`,
+	}, {
 		Name: "a half-checked box is neither checked nor unchecked",
 		HTML: `<label><input type=checkbox id=a>All</label><div role=checkbox aria-checked=mixed>Some</div>
 			<label><input type=checkbox id=b>Rows</label><script>a.indeterminate = b.indeterminate = true</script>`,

@@ -33,7 +33,7 @@ class BadTarget extends Error {}
 function counts(el, search) {
   if (search.withHidden || isVisible(el)) return true;
   if (search.scope && (holdsVisible(el) || isEmptyCollection(el))) return true;
-  if (search.options && el instanceof HTMLOptionElement) return !!el.closest('select') && isVisible(el.closest('select'));
+  if (search.options && el instanceof HTMLOptionElement) return !el.hidden && styleOf(el).display !== 'none' && !!el.closest('select') && isVisible(el.closest('select'));
   return !!search.byLabel && el.matches('input:is([type=checkbox], [type=radio], [type=file])') && labelElements(el).some(isVisible);
 }
 
