@@ -28,14 +28,15 @@ const ticketFile = "docs/examples/wrong-total.json"
 type act struct {
 	title   string
 	defects []fixtures.Defect
-	path    string
+	path    string // or several, with spaces between them
 	mode    ticket.Mode // of a ticket
 	holds   func(flows.Result) bool
 }
 
 var acts = []act{
 	{
-		title: "The cart's scenarios pass on the sound shop", path: "features/cart.feature",
+		title: "The features pass on the sound shop",
+		path:  "features/sign_in.feature features/products.feature features/cart.feature features/settings.feature features/network.feature",
 		holds: func(r flows.Result) bool { return r.Status == flows.Passed },
 	},
 	{
@@ -109,7 +110,7 @@ func (a act) run(ctx context.Context) (flows.Result, string, error) {
 		return flows.Result{}, "", err
 	}
 	defer e.Close()
-	plan, err := e.Load(a.path)
+	plan, err := e.Load(strings.Fields(a.path)...)
 	if err == nil {
 		err = e.Ready(ctx)
 	}

@@ -51,14 +51,14 @@ func runGodog(t *testing.T, config verifytest.Config, options godog.Options, own
 	return status, failed
 }
 
-func TestTheShopsFeaturesPassAndFailAlike(t *testing.T) {
+func TestOurFeaturesPassAndFailAlike(t *testing.T) {
 	folder := filepath.Join(flowtest.Root(), "features")
-	var paths []string
-	for _, name := range []string{"sign_in", "cart", "settings", "steps"} {
-		paths = append(paths, filepath.Join(folder, name+".feature"))
-	}
-	config := func(app http.Handler) verifytest.Config {
-		return verifytest.Config{Handler: app, Features: []string{folder}, StepTimeout: 4 * time.Second, Workers: 4}
+	paths := []string{folder}
+	config := func(shop http.Handler) verifytest.Config {
+		app := http.NewServeMux()
+		app.Handle("/", shop)
+		app.Handle("/desk/", http.FileServer(http.Dir(folder)))
+		return verifytest.Config{Handler: app, Features: paths, FixtureDir: filepath.Join(folder, "testdata"), StepTimeout: 6 * time.Second, Workers: 4}
 	}
 	defects := []fixtures.Defect{fixtures.WrongTotal, fixtures.DeadSave}
 
