@@ -126,6 +126,7 @@ type expansion struct {
 	problems   diag.List
 	// trial says that placeholders have made-up values, so only faults that no value would mend count.
 	trial bool
+	tried map[*Own]bool // in a trial, each definition is gone through once
 }
 
 func (e *expansion) expand(step flows.Step, via []Via) {
@@ -144,6 +145,12 @@ func (e *expansion) expand(step flows.Step, via []Via) {
 		e.room--
 		e.problems.Add(step.Source, err)
 		return
+	}
+	if e.trial {
+		if e.tried[bound.Own] {
+			return
+		}
+		e.tried[bound.Own] = true
 	}
 	use, first := bound.Step, len(e.bound)
 	via = append(slices.Clone(via), Via{At: step.Source, Text: strings.TrimSpace(use.Keyword + " " + bound.Written), Own: bound.Own})
@@ -198,7 +205,7 @@ func (v *Vocabulary) CheckScenario(at flows.Position, room int) error {
 		}
 		return trialWord
 	})
-	e := expansion{vocabulary: v, room: room, trial: true}
+	e := expansion{vocabulary: v, room: room, trial: true, tried: map[*Own]bool{}}
 	e.expand(flows.Step{Phrase: title, Keyword: "*", Source: at}, nil)
 	return e.problems.Err()
 }
