@@ -13,7 +13,7 @@ import (
 func (e *Engine) KnownRevision(exclude ...string) (name, source string, err error) {
 	c := e.Config
 	switch {
-	case c.Revision == "tree" || c.Revision == "" && e.ownsApp():
+	case e.revisionIsTree():
 		exclude = append(exclude, c.DataDir, c.BaselineDir)
 		if c.Out != "" {
 			exclude = append(exclude, c.Out)
@@ -24,6 +24,10 @@ func (e *Engine) KnownRevision(exclude ...string) (name, source string, err erro
 		return c.Revision, "setting", nil
 	}
 	return "", "", nil
+}
+
+func (e *Engine) revisionIsTree() bool {
+	return e.Config.Revision == "tree" || e.Config.Revision == "" && e.ownsApp()
 }
 
 // revisionTracker works out which revision a run saw.

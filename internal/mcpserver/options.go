@@ -139,6 +139,7 @@ func (c *call) runJobs(ctx context.Context, e *engine.Engine, options engine.Run
 	ctx, cancel := limited(ctx, min(limit, e.Config.MaxRunTimeout))
 	defer cancel()
 	options.OnStep = func(_ engine.Job, step flows.StepResult) { c.heard(step) }
+	options.NoApp = options.NoApp || e.Elsewhere(jobs)
 	run := e.NewRun(options)
 	run.All(ctx, jobs)
 	result, err := run.End()
