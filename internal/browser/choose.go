@@ -38,6 +38,11 @@ func (w *Window) SetChecked(ctx context.Context, target flows.Target, checked bo
 	again := false
 	err = w.Retry(ctx, func() error {
 		now, err := invoke[*Element](ctx, w, clicked.in.frame, "heldFacts", nil)
+		if named := target.Name != "" || target.Label != ""; err == nil && now == nil && named && target.Position == 0 {
+			// A page that draws the box anew has not removed it.
+			sight, _ := w.Look(ctx, Query{Target: target, Search: Search{ByLabel: true, Single: true}}) // its scope may have left with it
+			now = sight.Element
+		}
 		if errors.Is(err, errFrameGone) || err == nil && (now == nil || now.Checked == nil || *now.Checked == checked && !now.Mixed) {
 			return nil
 		} else if err != nil {

@@ -239,6 +239,11 @@ func TestInput(t *testing.T) {
 			! I check "Stuck" within 2s`,
 		Says: []string{"still unchecked after the click"},
 	}, {
+		Name:  "a checkbox that is drawn anew must be checked",
+		HTML:  `<p onchange="this.innerHTML = this.innerHTML"><label><input type=checkbox>Forgets</label></p>`,
+		Steps: `! I check "Forgets" within 2s`,
+		Says:  []string{"still unchecked"},
+	}, {
 		Name: "drop-downs",
 		HTML: `<label>Size <select><option value=s>Small<option value=l>Large</select></label>
 			<div role=combobox aria-label=Colour aria-expanded=false tabindex=0 onclick="list.hidden = false">None</div>

@@ -105,12 +105,12 @@ func (f *function) arguments(s *Session, args []expr.Arg, step flows.Step) ([]re
 	}
 	for _, in := range f.trailing {
 		var value any
-		switch {
-		case in == godogTable:
+		switch in {
+		case godogTable:
 			value = pickleTable(step.Table)
-		case in == godogDoc:
+		case godogDoc:
 			value = &messages.PickleDocString{Content: *step.DocString}
-		case in == f.table:
+		case f.table:
 			value = step.Table
 		default:
 			value = *step.DocString

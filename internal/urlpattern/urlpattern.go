@@ -62,7 +62,8 @@ func Check(ref string) error {
 // Pattern matches URLs. In it, ** stands for any text and * for any text without
 // a slash. One that starts with a scheme or ** is matched against the whole URL,
 // one that starts with / against the path, and any other against the path's last
-// segments. The query counts only if the pattern has a ?.
+// segments. The query counts only if the pattern has a ?, and a slash at the URL's end
+// need not be written.
 type Pattern struct {
 	expression *regexp.Regexp
 	whole      bool
@@ -76,7 +77,7 @@ func Compile(pattern string) Pattern {
 	if !p.whole && !strings.HasPrefix(pattern, "/") {
 		source = "(?:.*/)?" + source
 	}
-	p.expression = regexp.MustCompile("^" + source + "$")
+	p.expression = regexp.MustCompile("^" + source + "/?$")
 	return p
 }
 

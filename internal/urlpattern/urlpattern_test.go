@@ -36,4 +36,5 @@ func TestMatch(t *testing.T) {
 	} {
 		assert.Equal(t, want, Compile(pattern).Match(url), pattern)
 	}
+	assert.True(t, Compile("/api/x").Match("http://h/api/x/?a=1"))
 }
