@@ -16,7 +16,7 @@ import (
 
 const (
 	// A flow mostly waits, so several to a core pay.
-	flowsPerCore = 3
+	flowsPerCore = 4
 	mostFlows    = 24
 	// bytesPerFlow allows for the renderer of a heavy page.
 	bytesPerFlow = 300 << 20
