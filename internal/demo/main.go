@@ -28,7 +28,7 @@ const ticketFile = "docs/examples/wrong-total.json"
 type act struct {
 	title   string
 	defects []fixtures.Defect
-	path    string // or several, with spaces between them
+	path    string      // or several, with spaces between them
 	mode    ticket.Mode // of a ticket
 	holds   func(flows.Result) bool
 }
