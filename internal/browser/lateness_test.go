@@ -1,6 +1,8 @@
 package browser_test
 
 import (
+	"io"
+	"net/http"
 	"testing"
 	"time"
 
@@ -38,6 +40,30 @@ func TestNoNegativeHoldsBeforeALateReaction(t *testing.T) {
 		Want:  flows.Failed,
 		Says:  []string{"no_http_5xx"},
 	}})
+}
+
+func TestNoNegativeHoldsBeforeABodyEnds(t *testing.T) {
+	site := flowtest.Site(map[string]string{
+		"/fetch":   button(`fetch('/drip').then((r) => r.text()).then(() => ` + showError + `)`),
+		"/xhr":     button(`x = new XMLHttpRequest(); x.open('GET', '/drip'); x.onload = () => ` + showError + `; x.send()`),
+		"/dropped": button(`fetch('/xhr').then((r) => { r.json() })`),
+	})
+	site.HandleFunc("/drip", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = io.WriteString(w, "[")
+		w.(http.Flusher).Flush()
+		time.Sleep(2 * time.Second)
+		_, _ = io.WriteString(w, "]") // the browser may have left
+	})
+	const steps = "\nI click \"Go\"\n! I do not see \"Error\" within 4s"
+	flowtest.Cases(t, config.Config{Handler: site}, []flowtest.Case{
+		{Name: "fetch", Steps: `I open "/fetch"` + steps},
+		{Name: "XMLHttpRequest", Steps: `I open "/xhr"` + steps},
+		{
+			Name: "a read that fails unheeded is still a page error", Steps: "I open \"/dropped\"\nI click \"Go\"\nI do not see \"Error\"",
+			Want: flows.Failed, Says: []string{"no_page_errors"},
+		},
+	})
 }
 
 func TestNoNegativeHoldsBeforeASocketAnswers(t *testing.T) {

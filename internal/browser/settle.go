@@ -43,8 +43,8 @@ func (w *Window) HasReacted() bool { return w.reacted }
 func (w *Window) HasRested() bool { return w.rested }
 
 type quietReply struct {
-	Busy, Reacted bool
-	Excess        int
+	Busy, Reacted, Reading bool
+	Excess                 int
 }
 
 // quiet waits a frame and a timer tick, after the page's next timer if that is due within timers.
@@ -55,7 +55,8 @@ func (w *Window) quiet(ctx context.Context, timers time.Duration) (quietReply, e
 	request := struct {
 		Action   int   `json:"action"`
 		TimersMS int64 `json:"timersMS"`
-	}{w.actions, timers.Milliseconds()}
+		ReadsMS  int64 `json:"readsMS"`
+	}{w.actions, timers.Milliseconds(), w.options.StepTimeout.Milliseconds()}
 	reply, err := invoke[quietReply](ctx, w, nil, "quiet", request)
 	if err != nil {
 		return reply, err
@@ -63,6 +64,7 @@ func (w *Window) quiet(ctx context.Context, timers time.Duration) (quietReply, e
 	if w.actedIn != nil { // a frame has its own DOM and timers
 		inner, err := invoke[quietReply](ctx, w, w.actedIn, "quiet", request)
 		reply.Busy, reply.Reacted = reply.Busy || inner.Busy, inner.Reacted || err != nil // it went away
+		reply.Reading = reply.Reading || inner.Reading
 	}
 	w.reacted = w.reacted || reply.Reacted
 	reply.Busy = reply.Busy || w.isLeaving()
@@ -114,9 +116,10 @@ func (w *Window) awaitRequests(ctx context.Context, worth func(journal.Entry) bo
 // ctx has patience. An assertion that could hold merely because nothing has
 // happened yet needs this. With untilChange it returns as soon as the page reacts.
 func (w *Window) Rest(ctx context.Context, untilChange bool) error {
-	return w.rest(ctx, untilChange, func(e journal.Entry) bool {
+	isData := func(e journal.Entry) bool {
 		return e.Level == "fetch" || e.Level == "xhr" || e.Level == "document" || e.Level == "script"
-	})
+	}
+	return w.rest(ctx, untilChange, slowRequests{slow: isData, bodies: true})
 }
 
 // RestForChecks is Rest at the end of a flow. Only a request that writes is
@@ -125,16 +128,17 @@ func (w *Window) RestForChecks(ctx context.Context) error {
 	if err := w.Settle(ctx); err != nil {
 		return err
 	}
-	return w.rest(ctx, false, func(e journal.Entry) bool { return e.Method != http.MethodGet && e.Level != "ping" })
+	writes := func(e journal.Entry) bool { return e.Method != http.MethodGet && e.Level != "ping" }
+	return w.rest(ctx, false, slowRequests{slow: writes})
 }
 
-func (w *Window) rest(ctx context.Context, untilChange bool, slow func(journal.Entry) bool) error {
+func (w *Window) rest(ctx context.Context, untilChange bool, requests slowRequests) error {
 	if w.rested || !w.HasPage() {
 		return w.Err()
 	}
 	patience := PatienceOf(ctx)
 	limit := time.Now().Add(w.options.Settle)
-	requests := slowRequests{w: w, slow: slow, horizon: limit, awaited: map[string]int{}}
+	requests.w, requests.horizon, requests.awaited = w, limit, map[string]int{}
 	waiting := false
 	for {
 		reply, err := w.quiet(ctx, time.Until(limit))
@@ -144,7 +148,7 @@ func (w *Window) rest(ctx context.Context, untilChange bool, slow func(journal.E
 		changed := w.Journal().Changed()
 		own, earlier := requests.unanswered()
 		waited := waiting
-		waiting = (len(own) > 0 || len(earlier) > 0 && !untilChange) && patience.Left() > 0
+		waiting = (len(own) > 0 || len(earlier) > 0 && !untilChange || requests.bodies && reply.Reading) && patience.Left() > 0
 		if waited && !waiting && patience.Left() > 0 {
 			limit = time.Now().Add(w.options.Settle) // the page has yet to act on the answer
 			continue
@@ -168,8 +172,9 @@ func (w *Window) rest(ctx context.Context, untilChange bool, slow func(journal.E
 
 // slowRequests picks the requests that one rest waits for beyond the settle time.
 type slowRequests struct {
-	w    *Window
-	slow func(journal.Entry) bool
+	w      *Window
+	slow   func(journal.Entry) bool
+	bodies bool // also wait for the ends of bodies that the page is reading
 	// After the horizon, a request counts only if it is the first to its endpoint:
 	// the next link of a chain does, and the next round of a poll does not.
 	horizon time.Time

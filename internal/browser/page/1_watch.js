@@ -79,6 +79,29 @@ spy(WebSocket.prototype, 'send', (_, __, socket) => {
 /** Whether a reply may be on its way. Not every message gets one, so an old one does not count. */
 const awaitsSocket = () => [...unansweredSockets.values()].some((sentAt) => native.now() - sentAt < 2000);
 
+/** When the page began to wait for each body that has not ended. @type {Set<{since: number}>} */
+const bodyReads = new Set();
+
+/** @returns {() => void} Ends the wait. */
+function beginBodyRead() {
+  const read = { since: native.now() };
+  if (bodyReads.size < maxTimers) bodyReads.add(read);
+  return () => void bodyReads.delete(read);
+}
+
+// The page gets a promise derived from the real one, so a rejection that it drops is still reported.
+for (const name of ['arrayBuffer', 'blob', 'bytes', 'formData', 'json', 'text']) {
+  if (!Response.prototype[name]) continue;
+  Response.prototype[name] = new Proxy(Response.prototype[name], {
+    apply: (original, self, args) => Reflect.apply(original, self, args).finally(beginBodyRead()),
+  });
+}
+spy(XMLHttpRequest.prototype, 'send', (_, __, request) => {
+  // Until it has a status, the browser reports it as unanswered.
+  const onAnswer = () => request.readyState === request.HEADERS_RECEIVED && request.addEventListener('loadend', beginBodyRead(), { once: true });
+  request.addEventListener('readystatechange', onAnswer, { once: true });
+});
+
 /** Whether the page is waiting for a frame, in which it may move something. */
 let frameAsked = false;
 let askedAgain = false;
@@ -132,11 +155,12 @@ function excessWidth() {
 /**
  * Lets the next timer that is due within timersMS fire, then waits a frame and a
  * timer tick.
- * @param {{action: number, timersMS: number}} request
- * @returns {Promise<{busy: boolean, reacted: boolean, excess: number}>} busy: something
- *   happened meanwhile. reacted: the page is not as it was before that action.
+ * @param {{action: number, timersMS: number, readsMS: number}} request
+ * @returns {Promise<{busy: boolean, reacted: boolean, reading: boolean, excess: number}>} busy: something
+ *   happened meanwhile. reacted: the page is not as it was before that action. reading: it
+ *   awaits the end of a body, and has for less than readsMS.
  */
-async function quiet({ action, timersMS }) {
+async function quiet({ action, timersMS, readsMS }) {
   const seen = mutations;
   const dueSoon = () => [...timers].filter(([, due]) => timersMS > 0 && due <= limit);
   const limit = native.now() + timersMS;
@@ -151,6 +175,7 @@ async function quiet({ action, timersMS }) {
   return {
     busy: mutations !== seen || due.length > 0 || dueSoon().length > 0 || (timersMS > 0 && awaitsSocket()) || document.readyState === 'loading',
     reacted: before?.action !== action || before.mutations !== mutations || before.url !== location.href,
+    reading: [...bodyReads].some(({ since }) => native.now() - since < readsMS),
     excess: excessWidth(),
   };
 }
