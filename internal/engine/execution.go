@@ -94,7 +94,10 @@ func (x *Execution) newState(start *handover) *stepdef.State {
 	start.teach(state.Redactor)
 	options := browser.Options{
 		Launch: e.launch(x.job.Browser), Journal: journal.New(x.result.Started), Redactor: state.Redactor, BaseURL: x.instance.URL,
-		Profile:     browser.Profile{Viewport: *cmp.Or(x.job.Flow.Viewport, &c.Viewport), Locale: c.Locale, Timezone: c.Timezone, Storage: start.storage},
+		Profile: browser.Profile{
+			Viewport: *cmp.Or(x.job.Flow.Viewport, &c.Viewport), Locale: c.Locale, Timezone: c.Timezone,
+			Storage: moveOrigin(start.storage, appOrigin, originOf(x.instance.URL)),
+		},
 		Downloads:   true,
 		StepTimeout: c.StepTimeout, NavigationTimeout: c.NavigationTimeout, Settle: c.Settle,
 		Clock:  slices.ContainsFunc(x.job.Flow.Nodes, func(n graph.Node) bool { return n.Step.Action == "advance_clock" }),

@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 
@@ -39,6 +41,50 @@ func (e *Engine) savedState(flow flows.Flow) (*handover, error) {
 		return nil, fmt.Errorf("%s%s is not a Playwright storage state, which is JSON with cookies and origins", flow.Profile, flow.StorageState)
 	}
 	return &handover{storage: state.ToOptionalStorageState()}, nil
+}
+
+// appOrigin stands in a profile for an in-process app, which gets another port at each start.
+const appOrigin = "verifyflow://app"
+
+// Profile gives the cookies and storage as they are saved under a profile's name.
+func (x *Execution) Profile(ctx context.Context) ([]byte, error) {
+	state, err := x.State.Window.StorageState(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if spec := x.run.engine.spec; spec.Handler != nil || spec.NewHandler != nil {
+		state = moveOrigin(state, originOf(x.instance.URL), appOrigin)
+	}
+	// With both lists null, it would not be taken for a storage state.
+	state.Origins = append([]playwright.Origin{}, state.Origins...)
+	return json.Marshal(state)
+}
+
+// moveOrigin gives a copy of state in which one origin's storage belongs to another.
+func moveOrigin(state *playwright.OptionalStorageState, from, to string) *playwright.OptionalStorageState {
+	if state == nil {
+		return nil
+	}
+	moved := *state
+	moved.Origins = nil
+	for _, stored := range state.Origins {
+		if stored.Origin == from {
+			stored.Origin = to
+		}
+		if stored.Origin != "" {
+			moved.Origins = append(moved.Origins, stored)
+		}
+	}
+	return &moved
+}
+
+// originOf is "" for no URL.
+func originOf(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Host == "" {
+		return ""
+	}
+	return parsed.Scheme + "://" + parsed.Host
 }
 
 // readBelow reads a file in dir, named from there or from the working folder.

@@ -3,7 +3,6 @@ package mcpserver
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -225,12 +224,7 @@ func (s *Server) end(ctx context.Context, held *session, reason, summary string)
 }
 
 func (s *Server) saveProfile(ctx context.Context, held *session, name string) error {
-	state, err := held.x.State.Window.StorageState(held.patient(ctx))
-	if err != nil {
-		return err
-	}
-	state.Cookies, state.Origins = orEmpty(state.Cookies), orEmpty(state.Origins)
-	data, err := json.Marshal(state)
+	data, err := held.x.Profile(held.patient(ctx))
 	if err != nil {
 		return err
 	}
