@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -51,10 +52,11 @@ const (
 	outcomeRefused   = "refused"
 	outcomeCancelled = "cancelled"
 	outcomeCrashed   = "crashed"
+	outcomeOutdated  = "outdated" // nothing has run, and the supervisor tries again
 )
 
 func (r Response) isError() bool {
-	return r.Outcome == outcomeRefused || r.Outcome == outcomeCancelled || r.Outcome == outcomeCrashed
+	return slices.Contains([]string{outcomeRefused, outcomeCancelled, outcomeCrashed, outcomeOutdated}, r.Outcome)
 }
 
 func (r Response) result() *mcp.CallToolResult {
@@ -122,6 +124,8 @@ func (c *call) respond(ctx context.Context) (response Response) {
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return c.fault(outcomeCancelled, err)
+	case errors.Is(err, errOutdated):
+		return c.fault(outcomeOutdated, err)
 	case err != nil:
 		return c.fault(outcomeRefused, err)
 	}
@@ -143,7 +147,7 @@ func (c *call) run(ctx context.Context) (any, error) {
 	case c.life.Err() != nil:
 		return nil, context.Cause(c.life)
 	case t.Queued:
-		release, err := c.turn(ctx, c)
+		release, err := c.turn(ctx)
 		if err != nil {
 			return nil, err
 		}

@@ -27,7 +27,11 @@ func TestOptionsLeaveTheOperatorsChecksAlone(t *testing.T) {
 	const narrow = `"options": {"checks": {"rules": [{"name": "no_horizontal_overflow", "only": ["/nowhere"]}]}}`
 	assert.Contains(t, client.Refused("verify_flow", `{"file": "a.json", `+narrow+`}`), "cannot be given a rule")
 
-	reply := client.Call("verify_flow", `{"file": "a.json", "options": {"checks": {"tolerate_statuses": [401]}}}`)
+	for _, lenient := range []string{`"ignore": ["px"]`, `"tolerate_statuses": [500]`, `"overflow_tolerance": 9000`} {
+		assert.Contains(t, client.Refused("verify_flow", `{"file": "a.json", "options": {"checks": {`+lenient+`}}}`), "nothing can be ignored or tolerated")
+	}
+
+	reply := client.Call("verify_flow", `{"file": "a.json", "options": {"checks": {"enforce": ["page_loads"]}}}`)
 	assert.Equal(t, "passed", reply.Get("status"), "a dropped check stays dropped: %s", reply.Text)
 	assert.Equal(t, "test", reply.Get("revision"))
 

@@ -92,10 +92,13 @@ func (o runOptions) applyTo(flow flows.Flow) flows.Flow {
 	return flow
 }
 
-// loosened finds where a normalized policy drops a check that the checks setting enforces, or gives it a rule.
+// loosened finds where a normalized policy weakens a check that the checks setting enforces.
 func (c *call) loosened(at flows.Position, policy flows.CheckPolicy) diag.List {
 	var problems diag.List
 	enforced, _ := checks.CanonicalList(c.engine.Config.Checks) // checked with the settings
+	if len(enforced) > 0 && (len(policy.Ignore) > 0 || len(policy.TolerateStatuses) > 0 || policy.OverflowTolerance != nil) {
+		problems.Addf(at, "the operator enforces %s, so nothing can be ignored or tolerated for all checks; give another check a rule of its own", strings.Join(enforced, ", "))
+	}
 	for _, name := range enforced {
 		if slices.Contains(policy.Drop, name) {
 			problems.Addf(at, "the operator enforces the check %s, so it cannot be dropped", name)

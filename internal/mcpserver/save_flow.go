@@ -154,18 +154,20 @@ func (c *call) save(ctx context.Context, a saveArguments, path string, all []ran
 	title := strings.Join(strings.Fields(cmp.Or(c.redactor.String(a.Name), strings.NewReplacer("_", " ", "-", " ").Replace(stem))), " ")
 	reply := saveReply{Path: path}
 	var written []flows.Flow
+	var secrets []string
 	for _, ran := range all {
 		if len(ran.flow.Steps) > 0 && ran.flow.Steps[0].Phrase == htmlPhrase {
 			return nil, errors.New("raw html is never stored, so a flow on it cannot be saved; serve the page and open its url")
 		}
-		tidied := saveflow.Tidy(ran.flow, ran.result.Steps, ran.session, appURL, compile)
+		tidied := saveflow.Tidy(ran.flow, ran.result.Steps, ran.session, appURL, secrets, compile)
 		if len(all) == 1 && (a.Name != "" || ran.session || ran.flow.Name == "flow") {
 			tidied.Flow.Name = title
 		}
 		written, reply.LeftOut, reply.Warnings = append(written, tidied.Flow), append(reply.LeftOut, tidied.LeftOut...), append(reply.Warnings, ran.warnings()...)
-		for _, name := range tidied.Secrets {
-			reply.Secrets = append(reply.Secrets, "VERIFYFLOW_SECRET_"+name)
-		}
+		secrets = append(secrets, tidied.Secrets...)
+	}
+	for _, name := range secrets {
+		reply.Secrets = append(reply.Secrets, "VERIFYFLOW_SECRET_"+name)
 	}
 	data, err := c.format(path, title, written, compile)
 	if err != nil {

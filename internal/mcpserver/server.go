@@ -76,24 +76,3 @@ func (s *Server) Close(reason string, patience time.Duration) {
 
 // ExitPatience is the patience with which a server that is told to end keeps within five seconds.
 const ExitPatience = 2 * time.Second
-
-// turn waits until a call may run flows, and gives the function that ends its turn.
-func (s *Server) turn(ctx context.Context, c *call) (func(), error) {
-	release := func() { <-s.turns }
-	select {
-	case s.turns <- struct{}{}:
-		return release, nil
-	default:
-	}
-	defer s.waiting.Add(-1)
-	if limits := s.engine.Config; int(s.waiting.Add(1)) > limits.MaxQueue {
-		return nil, fmt.Errorf("the server is busy, with %d calls running and %d waiting; try again when one has ended", limits.MaxRuns, limits.MaxQueue)
-	}
-	c.progress("waiting for another run to end")
-	select {
-	case s.turns <- struct{}{}:
-		return release, nil
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
-}

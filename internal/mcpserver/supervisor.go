@@ -74,6 +74,14 @@ func (s *Supervisor) Close(reason string, patience time.Duration) {
 
 // Call runs a tool in the child. The child audits what it answers, and the supervisor the rest.
 func (s *Supervisor) Call(ctx context.Context, request Request, progress func(string)) Response {
+	for {
+		if response := s.call(ctx, request, progress); response.Outcome != outcomeOutdated {
+			return response
+		}
+	}
+}
+
+func (s *Supervisor) call(ctx context.Context, request Request, progress func(string)) Response {
 	began := time.Now()
 	t := toolNamed(request.Tool)
 	fresh := t != nil && t.Fresh

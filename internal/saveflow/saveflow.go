@@ -27,15 +27,17 @@ type Tidied struct {
 	Flow    flows.Flow
 	LeftOut []string // the steps that did not pass, if those were to go
 	Secrets []string // the names of the secrets that stand for masked values
+
+	taken []string // the names that other flows of the file have
 }
 
 var automaticID = regexp.MustCompile(`^s\d+(\.\d+)*$`)
 
 // Tidy makes a flow of one that has run, as its redacted evidence has it. Masked
 // values become secrets, URLs of the app become relative, and the steps of a
-// @step scenario that the project still defines become its phrase again.
-func Tidy(ran flows.Flow, results []flows.StepResult, onlyPassed bool, appURL string, compile Compile) Tidied {
-	t := Tidied{Flow: ran}
+// @step scenario that the project still defines become its phrase again. No secret gets a name in taken.
+func Tidy(ran flows.Flow, results []flows.StepResult, onlyPassed bool, appURL string, taken []string, compile Compile) Tidied {
+	t := Tidied{Flow: ran, taken: taken}
 	t.Flow.Steps = nil
 	byID := map[string]flows.StepResult{}
 	for _, result := range results {
@@ -115,7 +117,7 @@ func (t *Tidied) unmasked(step flows.Step) flows.Step {
 	}
 	for bytes.Contains(data, []byte(redact.Mask)) {
 		name := stem
-		for n := 2; slices.Contains(t.Secrets, name); n++ {
+		for n := 2; slices.Contains(t.Secrets, name) || slices.Contains(t.taken, name); n++ {
 			name = stem + "_" + strconv.Itoa(n)
 		}
 		t.Secrets = append(t.Secrets, name)
