@@ -96,10 +96,11 @@ func (b *bench) prepare() (err error) {
 		return err
 	}
 	// The hand-written suite gets the driver as playwright-go installs it, without our launcher.
-	driver := filepath.Join(b.work, "driver")
+	// Playwright MCP brings a newer core, so Playwright Test's own is the one of the right version.
+	driver, core := filepath.Join(b.work, "driver"), filepath.Join(b.peers(), "node_modules/@playwright/test/node_modules/playwright-core")
 	b.env = []string{"BENCH_URL=" + b.url, "BENCH_BROWSER=" + b.browser, "BENCH_OUT=" + b.work, "BENCH_DRIVER=" + driver, "PLAYWRIGHT_NODEJS_PATH=" + node}
 	return errors.Join(
-		os.CopyFS(filepath.Join(driver, "package"), os.DirFS(filepath.Join(b.peers(), "node_modules", "playwright-core"))),
+		os.CopyFS(filepath.Join(driver, "package"), os.DirFS(core)),
 		b.do(b.root, "go", "build", "-o", b.work, "./cmd/verifyflow", "./bench/godog"),
 	)
 }
