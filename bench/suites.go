@@ -89,7 +89,12 @@ func (b *bench) compile() error {
 	if err != nil {
 		return err
 	}
-	return b.race("Compiling 10,000 scenarios", contender{"Verifyflow, printing the graphs too", func() error {
-		return b.command(b.work, b.verifyflow(), "compile", feature).Run()
-	}})
+	compile := func(args ...string) func() error {
+		return func() error {
+			return b.command(b.work, b.verifyflow(), append([]string{"compile", feature}, args...)...).Run()
+		}
+	}
+	// Every flow is compiled before the tags select any.
+	return b.race("10,000 scenarios", contender{"Compiling", compile("--tags", "@none", "--allow-empty")},
+		contender{"Compiling and printing the graphs", compile()})
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/verifyflow/verifyflow/internal/engine"
 	"github.com/verifyflow/verifyflow/internal/flowtest"
 	"github.com/verifyflow/verifyflow/internal/graph"
+	"github.com/verifyflow/verifyflow/internal/redact"
 	"github.com/verifyflow/verifyflow/internal/stepdef"
 	"github.com/verifyflow/verifyflow/internal/stepdoc"
 	"github.com/verifyflow/verifyflow/steps"
@@ -151,7 +152,7 @@ func graphText(t *testing.T, flow *graph.Flow) string {
 		nodes = append(nodes, node)
 	}
 	var out bytes.Buffer
-	require.NoError(t, graph.WriteJSON(&out, []*graph.Flow{{Nodes: nodes}}))
+	require.NoError(t, graph.WriteJSON(&out, []*graph.Flow{{Nodes: nodes}}, redact.New()))
 	return out.String()
 }
 

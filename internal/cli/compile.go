@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"errors"
 	"slices"
 
@@ -43,10 +42,5 @@ func compileFlows(command *cobra.Command, paths []string) error {
 	for _, job := range selection.Jobs {
 		graphs = append(graphs, job.Flow)
 	}
-	var text bytes.Buffer
-	if err := graph.WriteJSON(&text, slices.Compact(graphs)); err != nil {
-		return err
-	}
-	_, err = command.OutOrStdout().Write(e.RedactorFor(graphs...).JSON(text.Bytes()))
-	return err
+	return graph.WriteJSON(command.OutOrStdout(), slices.Compact(graphs), e.RedactorFor(graphs...))
 }

@@ -86,9 +86,9 @@ func TestCompileGivesEqualGraphs(t *testing.T) {
 		out := runCommand(t, dir, "compile", file)
 		require.Zero(t, out.Exit, out)
 		require.True(t, json.Valid([]byte(out.Stdout)))
-		return regexp.MustCompile(`"source": ".*"`).ReplaceAllString(out.Stdout, "")
+		return regexp.MustCompile(`"source":"[^"]*"`).ReplaceAllString(out.Stdout, "")
 	}
-	assert.Contains(t, graph("a.feature"), `"format": 1`)
+	assert.Contains(t, graph("a.feature"), `"format":1`)
 	assert.Equal(t, graph("a.feature"), graph("a.json"))
 }
 

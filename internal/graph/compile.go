@@ -83,6 +83,7 @@ func (c Compiler) compile(flow flows.Flow) (*Flow, diag.List) {
 	if len(steps) == 0 && flow.Feature == "" && !strings.HasSuffix(flow.Source.File, ".json") { // the parsers say so themselves
 		problems.Addf(flow.Source, "the flow %q has no steps; add some", flow.Name)
 	}
+	g.Nodes = make([]Node, 0, len(steps))
 	for i, step := range steps {
 		if step.Keyword == jsonflow.BrokenStep {
 			continue

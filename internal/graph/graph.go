@@ -3,15 +3,9 @@
 package graph
 
 import (
-	"encoding/json"
-	"io"
-
 	"github.com/verifyflow/verifyflow/flows"
 	"github.com/verifyflow/verifyflow/internal/stepdef"
 )
-
-// Format is the version of the JSON that WriteJSON gives.
-const Format = 1
 
 // Flow is a compiled flow. It never changes, so runs may share it.
 type Flow struct {
@@ -47,43 +41,4 @@ func (f *Flow) Canonical() flows.Flow {
 		flow.Steps = append(flow.Steps, step)
 	}
 	return flow
-}
-
-type flowJSON struct {
-	flows.Flow
-	Steps  []flows.Step `json:"steps,omitempty"` // hides the embedded field
-	Source string       `json:"source,omitempty"`
-	Nodes  []nodeJSON   `json:"nodes"`
-}
-
-type nodeJSON struct {
-	ID     string       `json:"id"`
-	Kind   stepdef.Kind `json:"kind"`
-	Text   string       `json:"text"`
-	Step   flows.Step   `json:"step"`
-	Needs  []string     `json:"needs"`
-	Source string       `json:"source,omitempty"`
-}
-
-// MarshalJSON gives the same text for flows that say the same, but for its "source" fields.
-func (f *Flow) MarshalJSON() ([]byte, error) {
-	out := flowJSON{Flow: f.Flow, Source: f.Source.String()}
-	out.Description = ""
-	for _, node := range f.Nodes {
-		step := node.Step
-		step.ID = ""
-		needs := append([]string{}, node.Needs...)
-		out.Nodes = append(out.Nodes, nodeJSON{node.ID, node.Kind, node.Text(), step, needs, node.Step.Source.String()})
-	}
-	return json.Marshal(out)
-}
-
-// WriteJSON prints graphs as versioned JSON.
-func WriteJSON(w io.Writer, graphs []*Flow) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(struct {
-		Format int     `json:"format"`
-		Flows  []*Flow `json:"flows"`
-	}{Format, graphs})
 }

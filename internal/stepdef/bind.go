@@ -123,8 +123,8 @@ func (v *Vocabulary) bind(step flows.Step) (Bound, error) {
 	case strings.TrimSpace(step.Phrase) == "":
 		return Bound{}, errors.New(`a step needs "action", or "step" with a phrase`)
 	}
-	for _, name := range fieldNames {
-		if isSet(&step, name) && name != "table" && name != "doc_string" {
+	for _, name := range setFields(&step) {
+		if name != "table" && name != "doc_string" {
 			return Bound{}, fmt.Errorf("a step written as a phrase does not take %q; say it in the phrase, or use an action", name)
 		}
 	}

@@ -57,6 +57,9 @@ type reading struct {
 // read finds the wordings that match text: one, or several that differ in the table or doc string they take.
 func (c *Catalog) read(text string) (readings []reading, err error) {
 	for _, w := range c.wordings {
+		if !strings.Contains(text, w.literal) {
+			continue
+		}
 		step, matched, fault := w.read(text)
 		if matched && fault == nil {
 			readings = append(readings, reading{w, step})
@@ -102,7 +105,7 @@ func argumentMismatch(takesTable, takesDoc bool, written flows.Step) error {
 
 // write words a canonical step. What no phrase can say follows in brackets.
 func (b *builtin) write(step flows.Step) (text string, w *wording, whole bool) {
-	set := slices.DeleteFunc(slices.Clone(fieldNames), func(name string) bool { return !isSet(&step, name) })
+	set := setFields(&step)
 	least := -1
 	for _, candidate := range b.wordings {
 		if unsaid := candidate.fits(&step, set); unsaid >= 0 && (least < 0 || unsaid < least) {

@@ -5,6 +5,7 @@ package stepdef
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -109,11 +110,14 @@ func (d *Definition) Takes() string {
 // checkFields refuses a step that lacks a field, or has one that would be ignored.
 func (d *builtin) checkFields(step *flows.Step) error {
 	var faults []string
-	for _, name := range fieldNames {
-		switch set := isSet(step, name); {
-		case !set && slices.Contains(d.required, name):
+	set := setFields(step)
+	for _, name := range d.required {
+		if !slices.Contains(set, name) {
 			faults = append(faults, fmt.Sprintf("needs %q", name))
-		case set && !slices.Contains(d.required, name) && !slices.Contains(d.optional, name):
+		}
+	}
+	for _, name := range set {
+		if !slices.Contains(d.required, name) && !slices.Contains(d.optional, name) {
 			faults = append(faults, fmt.Sprintf("does not take %q", name))
 		}
 	}
@@ -125,12 +129,9 @@ func (d *builtin) checkFields(step *flows.Step) error {
 
 // normalize checks the values of a step's fields and makes them canonical.
 func (d *Definition) normalize(step *flows.Step) error {
-	for _, name := range fieldNames {
+	for _, name := range setFields(step) {
 		switch value := field(step, name).Addr().Interface().(type) {
 		case **flows.Target:
-			if *value == nil {
-				continue
-			}
 			normal, err := target.Normalize(**value)
 			if err != nil {
 				return fmt.Errorf("%s: %w", name, err)
@@ -178,7 +179,22 @@ func field(step *flows.Step, name string) reflect.Value {
 	return reflect.ValueOf(step).Elem().Field(i)
 }
 
-func isSet(step *flows.Step, name string) bool {
-	value := field(step, name)
+func isSet(step *flows.Step, name string) bool { return holds(field(step, name)) }
+
+// fieldPlaces is fieldIndex in the order of fieldNames.
+var fieldPlaces = slices.Sorted(maps.Values(fieldIndex))
+
+// setFields names the fields that a step sets, in the order of fieldNames.
+func setFields(step *flows.Step) []string {
+	names, fields := make([]string, 0, 4), reflect.ValueOf(step).Elem()
+	for i, place := range fieldPlaces {
+		if holds(fields.Field(place)) {
+			names = append(names, fieldNames[i])
+		}
+	}
+	return names
+}
+
+func holds(value reflect.Value) bool {
 	return !value.IsZero() && (value.Kind() != reflect.Slice || value.Len() > 0)
 }

@@ -148,9 +148,6 @@ func escapeLiteral(text, special string) string {
 
 // read makes the step that text says, or reports that this is not its wording.
 func (w *wording) read(text string) (step flows.Step, matched bool, err error) {
-	if !strings.Contains(text, w.literal) {
-		return step, false, nil
-	}
 	args, matched := w.expression().Match(text)
 	if !matched {
 		return step, false, nil

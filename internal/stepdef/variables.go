@@ -51,15 +51,13 @@ func interpolate(text string, lookUp func(name string) (string, error)) (string,
 
 // mapTexts gives a copy of step with change applied to every text in which variables count.
 func mapTexts(step flows.Step, change func(field, text string) string) flows.Step {
-	for _, name := range fieldNames {
+	for _, name := range setFields(&step) {
 		apply := func(text string) string { return change(name, text) }
 		switch value := field(&step, name).Addr().Interface().(type) {
 		case *string:
 			*value = apply(*value)
 		case **string:
-			if *value != nil {
-				*value = new(apply(**value))
-			}
+			*value = new(apply(**value))
 		case *[][]string:
 			*value = mapTable(*value, apply)
 		case **flows.Target:
