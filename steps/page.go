@@ -77,7 +77,7 @@ func expectOfPage(s *session, step flows.Step, judge func(flows.PageInfo) error)
 		if err := s.Window().NeedPage(); err != nil {
 			return err
 		}
-		page, _, _, err := s.Window().Info(s.Context())
+		page, _, _, err := s.Window().Info(s.Context(), false)
 		if err != nil {
 			return err
 		}

@@ -44,6 +44,7 @@ func (w *Window) HasRested() bool { return w.rested }
 
 type quietReply struct {
 	Busy, Reacted, Reading bool
+	BodyAsked              bool
 	Excess                 int
 }
 
@@ -83,26 +84,44 @@ func (w *Window) Settle(ctx context.Context) error {
 		return err
 	}
 	limit := time.Now().Add(w.options.Settle)
+	var reply quietReply
 	for {
-		if err := w.awaitRequests(ctx, func(journal.Entry) bool { return time.Now().Before(limit) }); err != nil {
-			return err
+		err := w.awaitRequests(ctx, reply, limit)
+		if err == nil {
+			reply, err = w.quiet(ctx, 0)
 		}
-		reply, err := w.quiet(ctx, 0)
 		if err != nil {
 			return err
 		}
-		if !reply.Busy && len(w.Journal().Open()) == 0 || time.Now().After(limit) {
+		if !reply.Busy && !w.awaitsRequest(reply) || time.Now().After(limit) {
 			w.noteWidth(ctx, reply.Excess)
 			return w.awaitNavigation(ctx)
 		}
 	}
 }
 
-// awaitRequests waits while any open request of the last action is worth it.
-func (w *Window) awaitRequests(ctx context.Context, worth func(journal.Entry) bool) error {
+// awaitsRequest says whether the page may still be waiting for a request of the last action.
+// Chromium reports the end of a body that nobody reads 50 ms late, so such a fetch ends with its status.
+func (w *Window) awaitsRequest(page quietReply) bool {
+	return slices.ContainsFunc(w.Journal().Open(), func(e journal.Entry) bool {
+		request, _ := e.Handle.(playwright.Request)
+		unread := e.Answered && e.Level == "fetch" && !page.BodyAsked && w.isFromMainScript(request)
+		return !unread
+	})
+}
+
+// isFromMainScript says whether only the current document's own scripts can have sent a request.
+func (w *Window) isFromMainScript(request playwright.Request) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return request != nil && w.current != nil && !w.current.hasWorkers && request.Frame() == w.current.page.MainFrame()
+}
+
+// awaitRequests waits, until limit at most, while the page awaits a request.
+func (w *Window) awaitRequests(ctx context.Context, page quietReply, limit time.Time) error {
 	for {
 		changed := w.Journal().Changed()
-		if !slices.ContainsFunc(w.Journal().Open(), worth) {
+		if !w.awaitsRequest(page) || time.Now().After(limit) {
 			return nil
 		}
 		if err := w.sleep(ctx, journal.BodyGrace/2, changed); err != nil {
@@ -153,7 +172,7 @@ func (w *Window) rest(ctx context.Context, untilChange bool, requests slowReques
 			limit = time.Now().Add(w.options.Settle) // the page has yet to act on the answer
 			continue
 		}
-		open := len(w.Journal().Open()) > 0
+		open := w.awaitsRequest(reply)
 		if !waiting && (!reply.Busy && !open || time.Now().After(limit)) {
 			w.outlasted = append(w.outlasted, own...)
 			if w.rested = !untilChange || len(earlier) == 0; !untilChange {

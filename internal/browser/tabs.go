@@ -14,12 +14,13 @@ import (
 // tab is a page of the window. Playwright's own flags are not safe to read while
 // events arrive, so the window keeps these under its lock.
 type tab struct {
-	page     playwright.Page
-	closed   bool
-	viewport flows.Viewport
-	status   int  // of the document
-	entered  bool // it has been the current tab
-	visited  bool // it has shown more than the blank page that a flow starts on
+	page       playwright.Page
+	closed     bool
+	viewport   flows.Viewport
+	status     int  // of the document
+	entered    bool // it has been the current tab
+	visited    bool // it has shown more than the blank page that a flow starts on
+	hasWorkers bool // it has started a web worker, whose requests look like its own
 
 	leaving   playwright.Request // the navigation that has not committed yet
 	leftAt    time.Time          // when that began
@@ -43,6 +44,11 @@ func (w *Window) adopt(page playwright.Page) {
 	}
 	w.mu.Unlock()
 	page.OnCrash(func(playwright.Page) { w.end(verdict.Errorf("the browser tab crashed")) })
+	page.OnWorker(func(playwright.Worker) {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		t.hasWorkers = true
+	})
 	page.OnWebSocket(w.onWebSocket)
 }
 
@@ -159,23 +165,30 @@ func (w *Window) SetViewport(ctx context.Context, size flows.Viewport) error {
 	return unjudged(err, "set the viewport")
 }
 
-// Info describes the current page, and gives the revision that the app states, with its source.
-func (w *Window) Info(ctx context.Context) (info flows.PageInfo, revision, source string, err error) {
+// Info describes the current page, and gives the revision that the app states, with
+// its source. With askTool, a page that states none otherwise has its [RevisionTool] called.
+func (w *Window) Info(ctx context.Context, askTool bool) (info flows.PageInfo, revision, source string, err error) {
 	document, err := invoke[struct {
 		Title, URL, Revision string
 		LoadMS               int64
+		MayHaveTools         bool
 	}](ctx, w, nil, "pageInfo", nil)
 	info = flows.PageInfo{URL: document.URL, Title: document.Title, LoadMS: document.LoadMS}
 	w.mu.Lock()
-	defer w.mu.Unlock()
 	if w.current != nil {
 		info.Status = w.current.status
 	}
-	if document.Revision != "" {
+	header := w.revision
+	w.mu.Unlock()
+	switch {
+	case document.Revision != "":
 		return info, document.Revision, "meta", err
-	}
-	if w.revision != "" {
-		return info, w.revision, "header", err
+	case header != "":
+		return info, header, "header", err
+	case askTool && document.MayHaveTools:
+		if name := w.toolRevision(ctx); name != "" {
+			return info, name, "tool", err
+		}
 	}
 	return info, "", "", err
 }

@@ -125,8 +125,8 @@ func unwrapToolResult(answer []byte) ToolResult {
 // RevisionTool is the page tool by which an app may state its revision, as text or in a field named "revision".
 const RevisionTool = "verifyflow_revision"
 
-// ToolRevision asks the page's [RevisionTool], and gives "" if it has none that answers.
-func (w *Window) ToolRevision(ctx context.Context) string {
+// toolRevision asks the page's [RevisionTool], and gives "" if it has none that answers.
+func (w *Window) toolRevision(ctx context.Context) string {
 	tools, _ := w.PageTools(ctx) // with none, the page states no revision
 	if !slices.ContainsFunc(tools, func(tool PageTool) bool { return tool.Name == RevisionTool }) {
 		return ""

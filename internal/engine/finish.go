@@ -73,11 +73,9 @@ func (x *Execution) notePage(ctx context.Context) {
 	if !x.State.Window.HasPage() {
 		return
 	}
-	if page, name, source, err := x.State.Window.Info(ctx); err == nil {
+	e := x.run.engine
+	if page, name, source, err := x.State.Window.Info(ctx, e.Config.Revision == "" && !e.ownsApp()); err == nil {
 		x.result.Page = &page
-		if e := x.run.engine; name == "" && e.Config.Revision == "" && !e.ownsApp() {
-			name, source = x.State.Window.ToolRevision(ctx), "tool"
-		}
 		x.run.revision.observe(x.State.Redactor.String(name), source)
 	}
 }

@@ -40,10 +40,6 @@ func (e *Engine) StatedRevision(ctx context.Context, url string) (name, source s
 	if err := w.RestForChecks(ctx); err != nil { // a script may set the tag, or register the tool
 		return "", "", err
 	}
-	if _, name, source, err = w.Info(ctx); err == nil && name == "" {
-		if name = w.ToolRevision(ctx); name != "" {
-			source = "tool"
-		}
-	}
+	_, name, source, err = w.Info(ctx, true)
 	return e.Redactor.String(name), source, err
 }

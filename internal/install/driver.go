@@ -25,6 +25,9 @@ var bundlePatches = []struct{ old, new string }{
 	{"pageError.location.url", `pageError.location?.url || ""`},
 	{"pageError.location.lineNumber", "pageError.location?.lineNumber || 0"},
 	{"pageError.location.columnNumber", "pageError.location?.columnNumber || 0"},
+	// Chromium takes one list of features to turn off. Making new frame objects for each document, which no page can
+	// tell, costs a twentieth of a short flow.
+	{`"PaintHolding",`, `"PaintHolding", "RenderDocument",`},
 	// The launcher starts the driver without setting up the command line and the agent tools.
 	{"\ninit_coreBundle();\n", "\nif (module.driverOnly) { init_driver(); runDriver(); } else init_coreBundle();\n"},
 }

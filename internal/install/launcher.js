@@ -144,6 +144,8 @@ function runDriver() {
     for (const save of saves) save();
   });
   if (process.platform !== 'win32') watchBrowsers();
+  // Playwright prepares several errors for every call, and their stacks take a tenth of its time.
+  if (!process.env.DEBUG) Error.stackTraceLimit = 0;
   require('./lib/bootstrap');
   saves.push(loadBundle('utilsBundle.js'), loadBundle('coreBundle.js'));
 }

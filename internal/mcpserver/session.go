@@ -252,7 +252,7 @@ func (s *session) page(ctx context.Context) *flows.PageInfo {
 	if !s.x.State.Window.HasPage() {
 		return nil
 	}
-	info, _, _, err := s.x.State.Window.Info(s.patient(ctx))
+	info, _, _, err := s.x.State.Window.Info(s.patient(ctx), false)
 	if err != nil {
 		return nil
 	}

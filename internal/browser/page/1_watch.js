@@ -82,8 +82,12 @@ const awaitsSocket = () => [...unansweredSockets.values()].some((sentAt) => nati
 /** When the page began to wait for each body that has not ended. @type {Set<{since: number}>} */
 const bodyReads = new Set();
 
+/** Whether the page has asked for any response's body since the last action began. */
+let bodyAsked = false;
+
 /** @returns {() => void} Ends the wait. */
 function beginBodyRead() {
+  bodyAsked = true;
   const read = { since: native.now() };
   if (bodyReads.size < maxTimers) bodyReads.add(read);
   return () => void bodyReads.delete(read);
@@ -95,6 +99,11 @@ for (const name of ['arrayBuffer', 'blob', 'bytes', 'formData', 'json', 'text'])
   Response.prototype[name] = new Proxy(Response.prototype[name], {
     apply: (original, self, args) => Reflect.apply(original, self, args).finally(beginBodyRead()),
   });
+}
+const bodyProperty = Object.getOwnPropertyDescriptor(Response.prototype, 'body');
+if (bodyProperty) {
+  spy(bodyProperty, 'get', () => (bodyAsked = true));
+  Object.defineProperty(Response.prototype, 'body', bodyProperty);
 }
 spy(XMLHttpRequest.prototype, 'send', (_, __, request) => {
   // Until it has a status, the browser reports it as unanswered.
@@ -129,6 +138,7 @@ let before = null;
 /** @param {number} action Numbers the actions of a flow. */
 function mark(action) {
   before = { action, mutations, url: location.href };
+  bodyAsked = false;
   for (const [id, due] of timers) if (due <= native.now()) timers.delete(id);
   earlierTimers = new Set(timers.keys());
 }
@@ -156,7 +166,7 @@ function excessWidth() {
  * Lets the next timer that is due within timersMS fire, then waits a frame and a
  * timer tick.
  * @param {{action: number, timersMS: number, readsMS: number}} request
- * @returns {Promise<{busy: boolean, reacted: boolean, reading: boolean, excess: number}>} busy: something
+ * @returns {Promise<{busy: boolean, reacted: boolean, reading: boolean, bodyAsked: boolean, excess: number}>} busy: something
  *   happened meanwhile. reacted: the page is not as it was before that action. reading: it
  *   awaits the end of a body, and has for less than readsMS.
  */
@@ -176,6 +186,7 @@ async function quiet({ action, timersMS, readsMS }) {
     busy: mutations !== seen || due.length > 0 || dueSoon().length > 0 || (timersMS > 0 && awaitsSocket()) || document.readyState === 'loading',
     reacted: before?.action !== action || before.mutations !== mutations || before.url !== location.href,
     reading: [...bodyReads].some(({ since }) => native.now() - since < readsMS),
+    bodyAsked,
     excess: excessWidth(),
   };
 }

@@ -221,13 +221,34 @@ function wholeMatcher(wanted) {
   const plain = tidy(wanted).trim();
   const [before, core, after] = splitSymbols(plain);
   const bare = before.replace(/^.* /, '') + core + after.replace(/( .*|[*:…?!.]+)$/, '');
-  const exact = new RegExp(`^${textPattern(plain)}$`, 'iu');
-  const loose = core ? new RegExp(textPattern(bare), 'iu') : null;
+  const [findWhole, findBare] = [finder(plain), finder(bare)];
   return (name) => {
     if (!name) return noMatch;
-    if (exact.test(name)) return exactMatch;
-    const match = loose?.exec(name);
-    if (!match || splitsToken(name, match.index)) return noMatch;
-    return hasLetterOrDigit(name.slice(0, match.index)) || hasLetterOrDigit(name.slice(match.index + match[0].length)) ? noMatch : symbolsAside;
+    const whole = findWhole(name);
+    if (whole?.[0] === 0 && whole[1] === name.length) return exactMatch;
+    const place = core ? findBare(name) : null;
+    if (!place || splitsToken(name, place[0])) return noMatch;
+    return hasLetterOrDigit(name.slice(0, place[0])) || hasLetterOrDigit(name.slice(place[1])) ? noMatch : symbolsAside;
+  };
+}
+
+/** @param {string} text */
+const isPlainASCII = (text) => /^[ -~]*$/.test(text);
+
+/**
+ * Compiling a regular expression costs more than the rest of a look, so plain text is searched without one.
+ * @param {string} wanted
+ * @returns {(text: string) => [number, number] | null} Where wanted first stands in text.
+ */
+function finder(wanted) {
+  const lower = isPlainASCII(wanted) ? wanted.trim().toLowerCase() : null;
+  let pattern;
+  return (text) => {
+    if (lower !== null && isPlainASCII(text)) {
+      const start = text.toLowerCase().indexOf(lower);
+      return start < 0 ? null : [start, start + lower.length];
+    }
+    const match = (pattern ??= new RegExp(textPattern(wanted), 'iu')).exec(text);
+    return match && [match.index, match.index + match[0].length];
   };
 }

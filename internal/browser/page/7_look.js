@@ -100,14 +100,25 @@ function describeFrame(el, wanted) {
   return { visible: isVisible(el), matches: selected || names.some(wholeMatcher(wanted)), name: names.find(Boolean) ?? '', scriptless };
 }
 
+/** False only if the page surely has no WebMCP tools, which is far cheaper to ask here than through Playwright. */
+async function mayHaveTools() {
+  try {
+    const listed = (document.modelContext ?? navigator.modelContext)?.getTools?.() ?? [];
+    return (await Promise.race([listed, delay(100)]))?.length !== 0;
+  } catch {
+    return true;
+  }
+}
+
 /** What the document says of itself. */
-function pageInfo() {
+async function pageInfo() {
   const [navigation] = performance.getEntriesByType?.('navigation') ?? [];
   return {
     title: document.title,
     url: location.href,
     loadMS: Math.round(navigation?.loadEventEnd ?? 0),
     revision: document.querySelector('meta[name="verifyflow-revision"]')?.getAttribute('content') ?? '',
+    mayHaveTools: await mayHaveTools(),
   };
 }
 
