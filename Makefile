@@ -2,6 +2,7 @@
 
 GO       ?= go
 TOOL     := $(GO) tool -modfile=tools/go.mod
+GOLANGCI ?= $(TOOL) golangci-lint
 PKG      ?= ./...
 BROWSERS ?= chromium
 TIMEOUT  ?= 12m
@@ -15,15 +16,15 @@ help: ## List the targets
 install-deps: ## Get the driver, browsers, fonts, ffmpeg and axe (BROWSERS=chromium,firefox)
 	$(GO) run ./cmd/verifyflow install --browser $(BROWSERS)
 
-# Two packages at a time, because each one drives a browser of its own.
+# Few packages at a time, because each one drives a browser of its own.
 test: install-deps ## Run the tests (RACE=1 adds the race detector; PKG and TESTFLAGS narrow them)
-	$(TOOL) gotestsum --format pkgname -- -count=1 -p 2 -timeout $(TIMEOUT) $(if $(filter 1,$(RACE)),-race) $(TESTFLAGS) $(PKG)
+	$(TOOL) gotestsum --format pkgname -- -count=1 -p 3 -timeout $(TIMEOUT) $(if $(filter 1,$(RACE)),-race) $(TESTFLAGS) $(PKG)
 
 lint: ## Check formatting, then run go vet and golangci-lint
 	@files=$$("$$($(GO) env GOROOT)/bin/gofmt" -l .) || exit 1; \
 		if [ -n "$$files" ]; then echo "not formatted; run gofmt -w on:"; echo "$$files"; exit 1; fi
 	$(GO) vet $(PKG)
-	$(TOOL) golangci-lint run --allow-parallel-runners $(PKG)
+	$(GOLANGCI) run --allow-parallel-runners $(PKG)
 
 fixtures: ## Serve the demo shop
 	$(GO) run ./fixtures/cmd/shop
