@@ -16,9 +16,14 @@ help: ## List the targets
 install-deps: ## Get the driver, browsers, fonts, ffmpeg and axe (BROWSERS=chromium,firefox)
 	$(GO) run ./cmd/verifyflow install --browser $(BROWSERS)
 
-# Few packages at a time, because each one drives a browser of its own.
+# Few packages at a time, because each one drives a browser of its own. The fault
+# tests go alone: they hold flows to deadlines, and their pages spin on every core.
+GOTEST = $(TOOL) gotestsum --format pkgname -- -count=1 -timeout $(TIMEOUT) $(if $(filter 1,$(RACE)),-race) $(TESTFLAGS)
 test: install-deps ## Run the tests (RACE=1 adds the race detector; PKG and TESTFLAGS narrow them)
-	$(TOOL) gotestsum --format pkgname -- -count=1 -p 3 -timeout $(TIMEOUT) $(if $(filter 1,$(RACE)),-race) $(TESTFLAGS) $(PKG)
+	@all=$$($(GO) list $(PKG)) || exit 1; status=0; \
+		for group in "$$(echo "$$all" | grep -v '/faulttest$$')" "$$(echo "$$all" | grep '/faulttest$$')"; do \
+			[ -z "$$group" ] || $(GOTEST) -p 3 $$group || status=1; \
+		done; exit $$status
 
 lint: ## Check formatting, then run go vet and golangci-lint
 	@files=$$("$$($(GO) env GOROOT)/bin/gofmt" -l .) || exit 1; \

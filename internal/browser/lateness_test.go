@@ -62,6 +62,7 @@ func TestNoNegativeHoldsBeforeABodyEnds(t *testing.T) {
 	site := flowtest.Site(map[string]string{
 		"/fetch":   button(`fetch('/drip').then((r) => r.text()).then(() => ` + showError + `)`),
 		"/xhr":     button(`x = new XMLHttpRequest(); x.open('GET', '/drip'); x.onload = () => ` + showError + `; x.send()`),
+		"/stream":  button(`fetch('/drip').then((r) => r.body.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream())).then(() => ` + showError + `)`),
 		"/dropped": button(`fetch('/xhr').then((r) => { r.json() })`),
 	})
 	site.HandleFunc("/drip", func(w http.ResponseWriter, _ *http.Request) {
@@ -74,6 +75,8 @@ func TestNoNegativeHoldsBeforeABodyEnds(t *testing.T) {
 	const steps = "\nI click \"Go\"\n! I do not see \"Error\" within 4s"
 	flowtest.Cases(t, config.Config{Handler: site}, []flowtest.Case{
 		{Name: "fetch", Steps: `I open "/fetch"` + steps},
+		{Name: "a stream", Steps: `I open "/stream"` + steps},
+		{Name: "a stream that outlasts the step", Steps: "I open \"/stream\"\nI click \"Go\"\nI do not see \"Never\" within 1s"},
 		{Name: "XMLHttpRequest", Steps: `I open "/xhr"` + steps},
 		{
 			Name: "a read that fails unheeded is still a page error", Steps: "I open \"/dropped\"\nI click \"Go\"\nI do not see \"Error\"",

@@ -230,7 +230,11 @@ func launchOptions(launch Launch, found install.Browser, sandbox bool) playwrigh
 	}
 	if launch.Kind == "chromium" {
 		// Only the last list of features counts, so this repeats Playwright's own.
-		options.Args = append(options.Args, "--enable-features=CDPScreenshotNewSurface,WebMCP")
+		features := "CDPScreenshotNewSurface,WebMCP"
+		if !launch.Sandbox { // with no walls between processes, one process fewer saves messages
+			features += ",NetworkServiceInProcess2"
+		}
+		options.Args = append(options.Args, "--enable-features="+features)
 	}
 	if launch.Confined {
 		confine(launch.Kind, &options)

@@ -44,7 +44,7 @@ func (w *Window) HasRested() bool { return w.rested }
 
 type quietReply struct {
 	Busy, Reacted, Reading bool
-	BodyAsked              bool
+	BodyAsked, StreamAsked bool
 	Excess                 int
 }
 
@@ -65,7 +65,7 @@ func (w *Window) quiet(ctx context.Context, timers time.Duration) (quietReply, e
 	if w.actedIn != nil { // a frame has its own DOM and timers
 		inner, err := invoke[quietReply](ctx, w, w.actedIn, "quiet", request)
 		reply.Busy, reply.Reacted = reply.Busy || inner.Busy, inner.Reacted || err != nil // it went away
-		reply.Reading = reply.Reading || inner.Reading
+		reply.Reading, reply.StreamAsked = reply.Reading || inner.Reading, reply.StreamAsked || inner.StreamAsked
 	}
 	w.reacted = w.reacted || reply.Reacted
 	reply.Busy = reply.Busy || w.isLeaving()
@@ -165,7 +165,7 @@ func (w *Window) rest(ctx context.Context, untilChange bool, requests slowReques
 			return err
 		}
 		changed := w.Journal().Changed()
-		own, earlier := requests.unanswered()
+		own, earlier := requests.unanswered(reply.StreamAsked)
 		waited := waiting
 		waiting = (len(own) > 0 || len(earlier) > 0 && !untilChange || requests.bodies && reply.Reading) && patience.Left() > 0
 		if waited && !waiting && patience.Left() > 0 {
@@ -202,9 +202,13 @@ type slowRequests struct {
 
 // unanswered gives the endpoints that the last action is waiting for, and those
 // that earlier ones are, each until its request is a step's timeout old.
-func (r slowRequests) unanswered() (own, earlier []string) {
-	window := r.w.Journal().Window()
-	for _, e := range r.w.Journal().Unanswered() {
+// A page that reads a body as a stream waits for each fetch to its end.
+func (r slowRequests) unanswered(streams bool) (own, earlier []string) {
+	window, open := r.w.Journal().Window(), r.w.Journal().Unanswered()
+	if streams && r.bodies {
+		open = append(open, slices.DeleteFunc(r.w.Journal().Unfinished(), func(e journal.Entry) bool { return e.Level != "fetch" })...)
+	}
+	for _, e := range open {
 		to := endpoint(e)
 		if !r.slow(e) || slices.Contains(r.w.outlasted, to) {
 			continue

@@ -68,9 +68,23 @@ func (j *Journal) Open() []Entry {
 	defer j.mu.Unlock()
 	var open []Entry
 	for e := range j.open {
-		if e.Answered && time.Since(e.answeredAt) > BodyGrace {
+		switch old := e.Answered && time.Since(e.answeredAt) > BodyGrace; {
+		case old && e.Seq <= j.window:
 			delete(j.open, e)
-		} else if e.Seq > j.window {
+		case !old && e.Seq > j.window:
+			open = append(open, *e)
+		}
+	}
+	return open
+}
+
+// Unfinished lists the requests of the last action that have a status, and a body that has not ended.
+func (j *Journal) Unfinished() []Entry {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	var open []Entry
+	for e := range j.open {
+		if e.Answered && e.Seq > j.window {
 			open = append(open, *e)
 		}
 	}

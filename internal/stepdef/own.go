@@ -171,7 +171,7 @@ func (s *Session) guard(run func() error) error {
 		cancel(s.Window().Err())
 	}
 	select {
-	case <-ended: //nolint:errcheck // whatever it says now, the interruption is the cause
+	case <-ended: // whatever it says now, the interruption is the cause
 	case <-time.After(abandonAfter):
 		// It may still be using the page, so nothing else can.
 		s.Window().Abort(context.Cause(ctx))

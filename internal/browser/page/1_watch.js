@@ -82,8 +82,9 @@ const awaitsSocket = () => [...unansweredSockets.values()].some((sentAt) => nati
 /** When the page began to wait for each body that has not ended. @type {Set<{since: number}>} */
 const bodyReads = new Set();
 
-/** Whether the page has asked for any response's body since the last action began. */
+/** Whether the page has asked for any response's body since the last action began, and whether as a stream. */
 let bodyAsked = false;
+let streamAsked = false;
 
 /** @returns {() => void} Ends the wait. */
 function beginBodyRead() {
@@ -102,7 +103,7 @@ for (const name of ['arrayBuffer', 'blob', 'bytes', 'formData', 'json', 'text'])
 }
 const bodyProperty = Object.getOwnPropertyDescriptor(Response.prototype, 'body');
 if (bodyProperty) {
-  spy(bodyProperty, 'get', () => (bodyAsked = true));
+  spy(bodyProperty, 'get', () => (bodyAsked = streamAsked = true));
   Object.defineProperty(Response.prototype, 'body', bodyProperty);
 }
 spy(XMLHttpRequest.prototype, 'send', (_, __, request) => {
@@ -138,7 +139,7 @@ let before = null;
 /** @param {number} action Numbers the actions of a flow. */
 function mark(action) {
   before = { action, mutations, url: location.href };
-  bodyAsked = false;
+  bodyAsked = streamAsked = false;
   for (const [id, due] of timers) if (due <= native.now()) timers.delete(id);
   earlierTimers = new Set(timers.keys());
 }
@@ -166,8 +167,8 @@ function excessWidth() {
  * Lets the next timer that is due within timersMS fire, then waits a frame and a
  * timer tick.
  * @param {{action: number, timersMS: number, readsMS: number}} request
- * @returns {Promise<{busy: boolean, reacted: boolean, reading: boolean, bodyAsked: boolean, excess: number}>} busy: something
- *   happened meanwhile. reacted: the page is not as it was before that action. reading: it
+ * @returns {Promise<{busy: boolean, reacted: boolean, reading: boolean, bodyAsked: boolean, streamAsked: boolean, excess: number}>}
+ *   busy: something happened meanwhile. reacted: the page is not as it was before that action. reading: it
  *   awaits the end of a body, and has for less than readsMS.
  */
 async function quiet({ action, timersMS, readsMS }) {
@@ -187,6 +188,7 @@ async function quiet({ action, timersMS, readsMS }) {
     reacted: before?.action !== action || before.mutations !== mutations || before.url !== location.href,
     reading: [...bodyReads].some(({ since }) => native.now() - since < readsMS),
     bodyAsked,
+    streamAsked,
     excess: excessWidth(),
   };
 }
