@@ -25,6 +25,8 @@ var bundlePatches = []struct{ old, new string }{
 	{"pageError.location.url", `pageError.location?.url || ""`},
 	{"pageError.location.lineNumber", "pageError.location?.lineNumber || 0"},
 	{"pageError.location.columnNumber", "pageError.location?.columnNumber || 0"},
+	// playwright-go would read the page of a pop-up's first request while it is still making that page, a data race.
+	{"\"Request\", {\n          frame: frameDispatcher,", `"Request", { frame: pageDispatcher ? frameDispatcher : void 0,`},
 	// Chromium takes one list of features to turn off. Making new frame objects for each document, which no page can
 	// tell, costs a twentieth of a short flow.
 	{`"PaintHolding",`, `"PaintHolding", "RenderDocument",`},
