@@ -8,10 +8,12 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
 
+	"github.com/mxschmitt/playwright-go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -19,7 +21,9 @@ import (
 	"github.com/verifyflow/verifyflow/internal/browser"
 	"github.com/verifyflow/verifyflow/internal/config"
 	"github.com/verifyflow/verifyflow/internal/flowtest"
+	"github.com/verifyflow/verifyflow/internal/journal"
 	"github.com/verifyflow/verifyflow/internal/proctree"
+	"github.com/verifyflow/verifyflow/internal/redact"
 )
 
 const patience, glance = time.Minute, 20 * time.Millisecond
@@ -59,6 +63,34 @@ func TestKilledProcessIsReplaced(t *testing.T) {
 				assertStatus(t, flows.Passed, result)
 			}
 		})
+	}
+}
+
+// The delays sweep the moments of making a page, in some of which the driver would never answer without its patch.
+func TestBrowserKilledWhileAPageOpens(t *testing.T) {
+	for delay := 10 * time.Millisecond; delay < 100*time.Millisecond; delay += 15 * time.Millisecond {
+		killed := make(chan struct{})
+		killSoon := sync.OnceFunc(func() {
+			browsers := proctree.Browsers(os.Getpid())
+			time.AfterFunc(delay, func() {
+				defer close(killed)
+				for _, victim := range browsers {
+					victim.Kill()
+				}
+				awaitGone(t, browsers)
+			})
+		})
+		window := browser.NewWindow(browser.Options{
+			Launch: browser.Launch{Kind: "chromium"}, Journal: journal.New(time.Now()), Redactor: redact.New(),
+			Profile:     browser.Profile{Viewport: flows.Viewport{Width: 800, Height: 600}},
+			StepTimeout: patience, NavigationTimeout: patience,
+			OnOpen: func(playwright.BrowserContext) error { killSoon(); return nil },
+		})
+		if _, err := window.Page(t.Context()); err != nil {
+			assert.ErrorContains(t, err, "the browser stopped", "killed after %s", delay)
+		}
+		<-killed
+		window.Close()
 	}
 }
 

@@ -27,6 +27,13 @@ var bundlePatches = []struct{ old, new string }{
 	{"pageError.location.columnNumber", "pageError.location?.columnNumber || 0"},
 	// playwright-go would read the page of a pop-up's first request while it is still making that page, a data race.
 	{"\"Request\", {\n          frame: frameDispatcher,", `"Request", { frame: pageDispatcher ? frameDispatcher : void 0,`},
+	// A browser that dies while it makes a page would leave that call unanswered for ever.
+	{
+		"await progress2.race(page.waitForInitializedOrError());\n          if (pageOrError instanceof Page) {",
+		`await progress2.race(Promise.race([page.waitForInitializedOrError(), this._closePromise.then(() => new Error("Page has been closed."))]));
+		if (pageOrError instanceof Page) {`,
+	},
+	{`await page?.close(progress2, { reason: "Failed to create page" })`, `page?.close(progress2, { reason: "Failed to create page" })`},
 	// Chromium takes one list of features to turn off. Making new frame objects for each document, which no page can
 	// tell, costs a twentieth of a short flow.
 	{`"PaintHolding",`, `"PaintHolding", "RenderDocument",`},
