@@ -66,7 +66,7 @@ func build(work, platform string) (name string, archive []byte, err error) {
 		program, pack, extension = "verifyflow.exe", zipOf, ".zip"
 	}
 	binary := filepath.Join(work, program)
-	command := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", binary, "./cmd/verifyflow")
+	command := exec.Command("go", "build", "-trimpath", "-buildvcs=auto", "-ldflags=-s -w", "-o", binary, "./cmd/verifyflow")
 	command.Env, command.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch), os.Stderr
 	if err := command.Run(); err != nil {
 		return "", nil, err
