@@ -272,3 +272,32 @@ func TestInput(t *testing.T) {
 		Says: []string{"no page to go back to"},
 	}})
 }
+
+func TestAControlAnswersToWhatItShows(t *testing.T) {
+	flowtest.Cases(t, config.Config{}, []flowtest.Case{{
+		Name: "though a label renames it",
+		HTML: echo + `<button id=a aria-label="Remove Tea">Delete</button><span id=n>Account</span><a href="#" aria-labelledby=n>Admin</a>
+			<input type=submit value=Send aria-label=Post><button aria-label=Drop hidden>Purge</button><div role=switch aria-label=Theme>Dark</div>`,
+		Steps: `I see the "Delete" button
+			! I do not see the "Delete" button
+			! I do not see the "Remove Tea" button
+			! I see 0 of the "Delete" button
+			! I do not see the "Admin" link
+			! I do not see the "Send" button
+			! I do not see the "Dark" switch
+			I do not see the "Del" button
+			I do not see the "Delete" link
+			I do not see the "Purge" button`,
+	}, {
+		Name: "and can be used by it",
+		HTML: echo + `<button id=a aria-label="Remove Tea">Delete</button>`,
+		Steps: `I click the "Delete" button
+			I see "clicked a"`,
+	}, {
+		Name: "but yields to one that has the name",
+		HTML: echo + `<button id=a aria-label="Remove Tea">Delete</button><button id=b>Delete</button>`,
+		Steps: `I see 2 of the "Delete" button
+			I click the "Delete" button
+			I see "clicked b"`,
+	}})
+}

@@ -103,7 +103,8 @@ function tiers(target, search, pool, roots) {
   if (target.role) {
     const ofRole = () => pool.filter((el) => hasRole(el, target.role));
     if (!target.name) return [ofRole];
-    const byContent = (/** @type {Element} */ el) => !namedByContent.has(roleOf(el)) && !isField(el) && matches(rawText(el, search.withHidden));
+    // What an element shows counts even if a label renames it, lest a negative hold for what is in plain sight.
+    const byContent = (/** @type {Element} */ el) => (!isField(el) || namedByContent.has(roleOf(el))) && matches(rawText(el, search.withHidden));
     return [() => ofRole().filter((el) => matches(nameOf(el)) || (isField(el) && labelsOf(el).some(matches)) || byContent(el))];
   }
   if (target.label) return [byLabel, byPlaceholder];
@@ -140,6 +141,10 @@ function best(elements, target) {
     if (kept.length > 0) elements = kept;
   };
   prefer((el) => !closest(el, (up) => up.matches('[inert], [aria-hidden="true"]')));
+  if (target.name && namedByContent.has(target.role)) {
+    const matches = wholeMatcher(target.name);
+    prefer((el) => !!matches(nameOf(el)));
+  }
   if (wantedName(target)) {
     // "C" is not "C++", but a required "Name *" is as much "Name" as an optional one.
     const wanted = fold(wantedName(target));
