@@ -270,6 +270,13 @@ func TestUnderGoTest(t *testing.T) {
 		assert.Equal(t, []flows.Status{flows.Passed, flows.Error, flows.Skipped}, []flows.Status{result.Flows[0].Status, result.Flows[1].Status, result.Flows[2].Status})
 	})
 
+	t.Run("a test that starts just before the timeout starts no flow", func(t *testing.T) {
+		out := direct(t).exec(nil, binary, "-test.run", "Features", "-test.timeout", "2s")
+		assert.Equal(t, 1, out.Exit)
+		assert.NotContains(t, out.String(), "panic:")
+		assert.Contains(t, out.Stdout, "-timeout")
+	})
+
 	t.Run("what runs nothing does not pass", func(t *testing.T) {
 		p := direct(t)
 		out := p.exec([]string{"OTHER=bad"}, binary, "-test.run", "Other")

@@ -60,13 +60,15 @@ func OutDir(c config.Config, test string) string {
 }
 
 // Context ends a little before go test would kill the process, so that there is
-// time to name the step that was running and to write the report.
+// time to name the step that was running and to write the report. That moment is the
+// same for all of a package's tests, so one that starts after it starts no flow.
 func Context(t *testing.T) context.Context {
 	deadline, ok := t.Deadline()
 	if !ok {
 		return t.Context()
 	}
-	margin := min(time.Until(deadline)/3, 10*time.Second)
+	whole, _ := time.ParseDuration(flag.Lookup("test.timeout").Value.String()) // go test has parsed it
+	margin := min(max(whole/3, 2*time.Second), 10*time.Second)
 	ctx, cancel := context.WithDeadlineCause(t.Context(), deadline.Add(-margin), errors.New("go test's -timeout was about to run out"))
 	t.Cleanup(cancel)
 	return ctx
