@@ -20,6 +20,8 @@ type Evidence struct {
 	DurationMS int64  `json:"duration_ms,omitempty"`
 	// HandlerMS is how long a request was inside an in-process handler, or had been when the flow ended.
 	HandlerMS float64 `json:"handler_ms,omitempty"`
+	// Unparsed marks the page error of a script that did not parse.
+	Unparsed bool `json:"unparsed,omitempty"`
 	// Shared marks a line of the app's log that may be another flow's.
 	Shared bool `json:"shared,omitempty"`
 	// Body is the start of an HTTP error's body, as text. A flow that passes has none.

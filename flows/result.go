@@ -125,6 +125,8 @@ type StepResult struct {
 	Wanted  string   `json:"wanted,omitempty"`
 	Found   string   `json:"found,omitempty"`
 	Closest []string `json:"closest,omitempty"` // targets on the page, as phrases
+	// QuotedIDs names the evidence whose message is a part of Message, so that a report need not repeat it.
+	QuotedIDs []string `json:"quoted_ids,omitempty"`
 	// Differences are the cells of Table that made the step fail.
 	Differences []CellDifference `json:"differences,omitempty"`
 	// Page is where a step that did not pass left the flow, and Causes are what may explain it.

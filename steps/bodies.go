@@ -155,7 +155,7 @@ func latestRequest(s *session, step flows.Step) (journal.Entry, error) {
 	case step.URLPattern == "":
 		return journal.Entry{}, verdict.Errorf(`the last action was not "I send a request", and loaded no page; name the URL of the page's request that is meant`)
 	}
-	return journal.Entry{}, verdict.Mismatch(wanted, describeRequests(s, all, addressed))
+	return journal.Entry{}, describeRequests(s, all, addressed).inPlaceOf(wanted)
 }
 
 // expectLatest judges a body of the request that a step is about.
@@ -179,7 +179,7 @@ func expectStatus(s *session, step flows.Step) error {
 	case err != nil:
 		return err
 	case (e.Status == step.Status) == step.Not:
-		return verdict.Mismatch("the response status "+not(step)+"to be "+strconv.Itoa(step.Status), "that "+e.Message)
+		return verdict.Mismatch("the response status "+not(step)+"to be "+strconv.Itoa(step.Status), "that "+e.Message).Quoting(e.Seq)
 	case !step.Not:
 		s.Window().Journal().Expect(e.Seq)
 	}

@@ -63,7 +63,7 @@ func expectNoConsoleErrors(s *session, step flows.Step) error {
 		case len(faults) > 0 && step.Not:
 			return nil
 		case len(faults) > 0:
-			return verdict.Mismatch("no console errors", listEntries(s, faults))
+			return listEntries(s, faults).inPlaceOf("no console errors")
 		case lostLogged || lostThrown:
 			return errLost("a console error")
 		case step.Not:

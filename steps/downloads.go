@@ -55,9 +55,9 @@ func expectDownload(s *session, step flows.Step) error {
 			other = w.Quote(e.Message) + " with " + w.Quote(content)
 			return false, nil
 		},
-		instead: func(all []journal.Entry) string {
+		instead: func(all []journal.Entry) listing {
 			if other != "" {
-				return other
+				return listing{text: other}
 			}
 			return listOr(s, "none since the last action began")(all)
 		},

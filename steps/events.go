@@ -18,7 +18,7 @@ type occurrence struct {
 	kinds   []flows.EvidenceKind
 	matches func(journal.Entry) (bool, error)
 	// instead words what there is, when nothing matches.
-	instead func(all []journal.Entry) string
+	instead func(all []journal.Entry) listing
 	// found, if set, is told the entries by which the assertion holds.
 	found func([]journal.Entry)
 }
@@ -44,7 +44,7 @@ func expectOccurrence(s *session, absent bool, o occurrence) error {
 		}
 		switch {
 		case len(matching) > 0 && absent:
-			return verdict.Mismatch("no "+strings.TrimPrefix(o.wanted, "a "), listEntries(s, matching))
+			return listEntries(s, matching).inPlaceOf("no " + strings.TrimPrefix(o.wanted, "a "))
 		case len(matching) > 0:
 			if o.found != nil {
 				o.found(matching)
@@ -57,7 +57,7 @@ func expectOccurrence(s *session, absent bool, o occurrence) error {
 		case absent:
 			return nil
 		}
-		return verdict.Mismatch(o.wanted, o.instead(all))
+		return o.instead(all).inPlaceOf(o.wanted)
 	})
 }
 
@@ -66,18 +66,30 @@ func errLost(wanted string) error {
 }
 
 // listOr gives an occurrence's instead that lists the entries, or says none.
-func listOr(s *session, none string) func([]journal.Entry) string {
-	return func(all []journal.Entry) string {
+func listOr(s *session, none string) func([]journal.Entry) listing {
+	return func(all []journal.Entry) listing {
 		if len(all) == 0 {
-			return none
+			return listing{text: none}
 		}
 		return listEntries(s, all)
 	}
 }
 
+// listing words what the journal has, and holds the Seqs of the entries that it quotes.
+type listing struct {
+	text string
+	seqs []int
+}
+
+func (l listing) inPlaceOf(wanted string) error {
+	return verdict.Mismatch(wanted, l.text).Quoting(l.seqs...)
+}
+
 // listEntries words the first few entries.
-func listEntries(s *session, entries []journal.Entry) string {
+func listEntries(s *session, entries []journal.Entry) listing {
+	const limit = 5
 	var lines []string
+	entries = slices.CompactFunc(slices.Clone(entries), func(a, b journal.Entry) bool { return a.Message == b.Message })
 	for _, e := range entries {
 		if slices.Contains(journal.RequestKinds, e.Kind) {
 			lines = append(lines, e.Message)
@@ -85,7 +97,7 @@ func listEntries(s *session, entries []journal.Entry) string {
 			lines = append(lines, s.Window().Quote(e.Message))
 		}
 	}
-	return firstFew(slices.Compact(lines), 5)
+	return listing{firstFew(lines, limit), seqsOf(entries[:min(len(entries), limit)])}
 }
 
 func firstFew(lines []string, limit int) string {

@@ -111,7 +111,12 @@ func expectRequest(s *session, step flows.Step, absent bool) error {
 			lack = cmp.Or(differs, lack)
 			return differs == "", err
 		},
-		instead: func(all []journal.Entry) string { return cmp.Or(lack, describeRequests(s, all, addressed)) },
+		instead: func(all []journal.Entry) listing {
+			if lack != "" {
+				return listing{text: lack}
+			}
+			return describeRequests(s, all, addressed)
+		},
 		found: func(entries []journal.Entry) {
 			if step.Status >= 400 {
 				w.Journal().Expect(seqsOf(entries)...)
@@ -121,7 +126,7 @@ func expectRequest(s *session, step flows.Step, absent bool) error {
 }
 
 // describeRequests words what was sent in place of what a step wanted.
-func describeRequests(s *session, all []journal.Entry, addressed func(journal.Entry) bool) string {
+func describeRequests(s *session, all []journal.Entry, addressed func(journal.Entry) bool) listing {
 	forData := func(e journal.Entry) bool { return e.Level == "fetch" || e.Level == "xhr" || e.Level == "document" }
 	for _, telling := range []func(journal.Entry) bool{addressed, forData} {
 		if shown := slices.DeleteFunc(slices.Clone(all), func(e journal.Entry) bool { return !telling(e) }); len(shown) > 0 {

@@ -49,11 +49,10 @@ func (x *Execution) listEvidence(outcomes []checks.Outcome) {
 	result.Evidence = list.evidence
 
 	for i, outcome := range outcomes {
-		for _, seq := range outcome.Seqs {
-			if id := list.ids[seq]; id != "" && !slices.Contains(result.Checks[i].EvidenceIDs, id) {
-				result.Checks[i].EvidenceIDs = append(result.Checks[i].EvidenceIDs, id)
-			}
-		}
+		result.Checks[i].EvidenceIDs = list.idsOf(outcome.Seqs)
+	}
+	for i, step := range result.Steps {
+		result.Steps[i].QuotedIDs = list.idsOf(x.quotes[step.ID])
 	}
 	linkSteps(result, suspects)
 }
@@ -95,6 +94,16 @@ type evidenceList struct {
 	evidence []flows.Evidence
 	ids      map[int]string // by journal Seq
 	counts   map[flows.EvidenceKind]int
+}
+
+// idsOf names, once each, those of the journal's entries that are listed.
+func (l *evidenceList) idsOf(seqs []int) (ids []string) {
+	for _, seq := range seqs {
+		if id := l.ids[seq]; id != "" && !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
 
 func (l *evidenceList) add(e journal.Entry) {

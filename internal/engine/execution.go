@@ -39,6 +39,7 @@ type Execution struct {
 	observer Observer
 	result   flows.FlowResult
 	causes   map[string]verdict.Cause // by step id
+	quotes   map[string][]int         // by step id, the Seqs of the journal's entries that its message quotes
 	nodes    []graph.Node             // all that it was given
 	hooked   bool                     // the Before hook has had its turn
 	whole    bool                     // the engine runs all its steps, with none of a driver's between them
@@ -84,7 +85,7 @@ func (r *Run) prepare(ctx context.Context, x *Execution) (*Execution, error) {
 		return nil, err
 	}
 	x.nameHost()
-	x.result, x.causes = r.head(job), map[string]verdict.Cause{}
+	x.result, x.causes, x.quotes = r.head(job), map[string]verdict.Cause{}, map[string][]int{}
 	folder := path.Join("flows", e.folderName(job))
 	if x.Attempt > 0 {
 		folder += "/retry-" + strconv.Itoa(x.Attempt)

@@ -11,6 +11,7 @@ import (
 	"github.com/verifyflow/verifyflow/flows"
 	"github.com/verifyflow/verifyflow/internal/engine/sched"
 	"github.com/verifyflow/verifyflow/internal/step/graph"
+	"github.com/verifyflow/verifyflow/internal/verdict"
 )
 
 type setupKey struct {
@@ -111,11 +112,20 @@ type setupError struct {
 
 func (e *setupError) Error() string { return e.message }
 
+// Unwrap makes it an error of the step that needs the setup, since that step was never tried.
+func (e *setupError) Unwrap() error { return &verdict.Unjudged{Message: e.message} }
+
+// failedSetup names the setup that err is about, or is nil.
+func failedSetup(err error) *flows.FlowName {
+	if failed, ok := errors.AsType[*setupError](err); ok {
+		return &failed.setup
+	}
+	return nil
+}
+
 // unprepared is the result of a flow that could not be started.
 func (r *Run) unprepared(job Job, err error) flows.FlowResult {
 	result := r.unrun(job, flows.Error, err.Error())
-	if failed, ok := errors.AsType[*setupError](err); ok {
-		result.FailedSetup = &failed.setup
-	}
+	result.FailedSetup = failedSetup(err)
 	return result
 }

@@ -145,10 +145,11 @@ func (x *Execution) conclude(ctx context.Context, result *flows.StepResult, bega
 	result.Message = err.Error()
 	if failure, ok := errors.AsType[*verdict.Failure](err); ok {
 		result.Wanted, result.Found, result.Closest = failure.Wanted, failure.Found, failure.Closest
-		x.causes[result.ID], result.Differences = failure.Cause, failure.Cells
+		x.causes[result.ID], x.quotes[result.ID], result.Differences = failure.Cause, failure.Quotes, failure.Cells
 	} else if unjudged, ok := errors.AsType[*verdict.Unjudged](err); ok {
-		result.Closest = unjudged.Closest
+		result.Closest, x.quotes[result.ID] = unjudged.Closest, unjudged.Quotes
 	}
+	x.result.FailedSetup = cmp.Or(x.result.FailedSetup, failedSetup(err))
 	x.diagnose(ctx, result)
 }
 

@@ -81,7 +81,7 @@ func TestChecksAndEvidenceCoverEveryUser(t *testing.T) {
 		users = append(users, step.User)
 	}
 	assert.Equal(t, strings.Fields("ann Bob Bob Bob ann ann ann ann ann Bob Bob Bob ann ann"), users)
-	assert.Contains(t, text, "check no_page_errors failed: on Bob's page: uncaught Error: cannot show boom")
+	assert.Regexp(t, `check no_page_errors failed\n +after step \d+, on Bob's page: uncaught Error: cannot show boom`, text)
 	assert.Contains(t, text, "screenshot of Bob's page")
 	files := map[string]bool{}
 	for _, e := range flow.Evidence {

@@ -20,6 +20,7 @@ type Failure struct {
 	Box     image.Rectangle        // the element concerned, in the viewport; may be empty
 	Lapsed  bool                   // the claim held for a while, and Message says so
 	Cells   []flows.CellDifference // of the step's table
+	Quotes  []int                  // the Seqs of the journal's entries whose messages are in this one
 }
 
 // Cause is a kind of failure that bears on what the failure means.
@@ -48,10 +49,17 @@ func Failf(format string, args ...any) *Failure {
 // Mismatch makes a Failure from what was wanted and what was found.
 func Mismatch(wanted, found string) *Failure { return &Failure{Wanted: wanted, Found: found} }
 
+// Quoting notes, by their Seqs, the journal's entries whose messages are in the failure's.
+func (f *Failure) Quoting(seqs ...int) *Failure {
+	f.Quotes = append(f.Quotes, seqs...)
+	return f
+}
+
 // Unjudged says that the flow cannot be judged, which is no fault of the page as far as is known.
 type Unjudged struct {
 	Message string
 	Closest []string
+	Quotes  []int // as in Failure
 }
 
 func (u *Unjudged) Error() string { return u.Message }

@@ -146,12 +146,9 @@ func paintOver(picture []byte, areas func(width int) []image.Rectangle) ([]byte,
 	return painted.Bytes(), err
 }
 
-// inTab moves boxes from a frame's viewport to the tab's, and cuts them to the frame.
 func inTab(p tabs.Place, boxes []driver.Box) []driver.Box {
-	for i, b := range boxes {
-		x, y := p.Content.X+b.X, p.Content.Y+b.Y
-		left, top := max(x, p.X), max(y, p.Y)
-		boxes[i] = driver.Box{X: left, Y: top, Width: min(x+b.Width, p.X+p.Width) - left, Height: min(y+b.Height, p.Y+p.Height) - top}
+	for i, box := range boxes {
+		boxes[i] = p.InTab(box)
 	}
 	return boxes
 }

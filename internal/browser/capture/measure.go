@@ -12,6 +12,10 @@ type Vitals struct {
 	Touched       bool // the document has had input, after which no paint counts
 	FontsLoading  bool
 	Shifting      bool // the layout has only just shifted
+	// Placed has the addresses of the images on their way whose place on the page is known.
+	Placed []string
+	// Reading has the addresses whose answers the page's scripts are waiting for, or still reading.
+	Reading []string
 }
 
 // Metric is a measurement, in milliseconds if it is a time.
@@ -19,10 +23,11 @@ type Metric struct {
 	Value   float64
 	Culprit string // the element most to blame, if known
 	Lacking string // why the browser cannot measure it
-	// Awaits names a picture that is still loading, and may change Value. If it
-	// is sure to, AtLeast is the least that Value would become.
-	Awaits  string
-	AtLeast float64
+	// Awaits names a picture, or with ByRequest a request, that is still loading and may
+	// change Value. If it is sure to, AtLeast is the least that Value would become.
+	Awaits    string
+	ByRequest bool
+	AtLeast   float64
 }
 
 // Vitals measures the current document.

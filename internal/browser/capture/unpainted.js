@@ -33,6 +33,25 @@ export const unpainted = (urls) =>
     .filter(({ area }) => area >= 0)
     .sort((a, b) => b.area - a.area);
 
+/** All that an image may be loading; the browser names its choice only once that has come. @param {HTMLImageElement} image */
+function addressesOf(image) {
+  const sources = image.parentElement instanceof HTMLPictureElement ? [...image.parentElement.querySelectorAll('source')] : [];
+  const candidates = [image, ...sources].flatMap(({ srcset }) => srcset.split(/\s+|(?<=\d[wx]),/)).map((word) => word.replace(/,$/, ''));
+  return [image.src, ...candidates].map((address) => URL.parse(address, image.baseURI)?.href.split('#')[0]);
+}
+
+/**
+ * The images that have their place on the page, so that it is known what they could change.
+ * One that is hidden, or no part of the page, may be shown anywhere once it has come.
+ * @param {string[]} urls Of the images that are on their way.
+ */
+export function placed(urls) {
+  if (urls.length === 0) return [];
+  const shown = allIn(document).filter((el) => el.checkVisibility({ visibilityProperty: true }) || el.matches('[width="0"], [width="1"]'));
+  const waiting = shown.filter((el) => awaits(el, urls));
+  return urls.filter((url) => waiting.some((el) => (el instanceof HTMLImageElement ? addressesOf(el).includes(url) : awaits(el, [url]))));
+}
+
 /**
  * The browser reports no paint after the first input. These are the images that were loading then,
  * and those of them that have arrived since.

@@ -2,8 +2,9 @@
 
 import { sketch } from '../locate/describe.js';
 import { forget } from '../locate/memo.js';
-import { delay, native, nextFrame } from '../script/native.js';
-import { cutOff, unpainted } from './unpainted.js';
+import { callsBack, delay, native, nextFrame } from '../script/native.js';
+import { underWay } from '../settle/work.js';
+import { cutOff, placed, unpainted } from './unpainted.js';
 
 const NativeObserver = window.PerformanceObserver;
 const canObserve = (/** @type {string} */ type) => NativeObserver?.supportedEntryTypes?.includes(type) ?? false;
@@ -48,6 +49,10 @@ function bufferedEntries(type) {
  */
 function follow(type, note) {
   if (window !== window.top || !canObserve(type)) return null;
+  if (!callsBack) {
+    let noted = 0;
+    return () => bufferedEntries(type).slice(noted).forEach((entry) => (noted++, note(entry)));
+  }
   const observer = new NativeObserver((list) => list.getEntries().forEach(note));
   observer.observe({ type, buffered: true });
   return () => observer.takeRecords().forEach(note);
@@ -117,6 +122,7 @@ function slowestInteraction() {
 export async function vitals({ images }) {
   // What arrives during these frames is painted too late for them, so it still counts as awaited.
   const pictures = unpainted(images ?? []);
+  const arriving = { placed: placed(images ?? []), reading: [...underWay].filter((work) => ['request', 'body'].includes(work.kind)).map((work) => work.label) };
   const fontsLoading = document.fonts.status === 'loading';
   for (let i = 0; i < 3; i++) await nextFrame();
   await delay(50);
@@ -126,6 +132,6 @@ export async function vitals({ images }) {
   const shifting = native.now() - burst.last < 250;
   return {
     lcp: largestPaint(pictures), cls: layoutShift(pictures), inp: slowestInteraction(),
-    touched: cutOff.images !== null, fontsLoading, shifting,
+    touched: cutOff.images !== null, fontsLoading, shifting, ...arriving,
   };
 }

@@ -63,7 +63,7 @@ func (r *Recorder) onMessage(m driver.Message) {
 	if r.consoleFlooded(what, m.Text == floodNotice) || strings.HasPrefix(m.Text, clipboard.Notice) {
 		return
 	}
-	e := flows.Evidence{Kind: flows.EvidenceConsole, Level: m.Level, Message: m.Text, Detail: m.Stack, URL: m.URL}
+	e := flows.Evidence{Kind: flows.EvidenceConsole, Level: m.Level, Message: m.Text, Detail: m.Stack, URL: m.URL, Unparsed: m.Unparsed}
 	if m.Line > 0 {
 		e.Message += fmt.Sprintf(" (%s:%d)", r.tabs.Text.URL(m.URL), m.Line)
 	}

@@ -149,6 +149,7 @@ type Message struct {
 	Severity    Severity
 	Level, Text string
 	Thrown      bool // it came as an exception, whatever it amounts to
+	Unparsed    bool // a script did not parse
 	Stack, URL  string
 	Line        int // from 1
 }
@@ -174,6 +175,7 @@ func logged(message playwright.ConsoleMessage) Message {
 	case browsers && refused:
 		m.Severity, m.Text = LocalURL, url
 	case browsers && (strings.HasPrefix(m.Text, "Failed to load resource") || strings.HasPrefix(m.Text, "WebSocket connection to")):
+	case browsers && strings.HasPrefix(m.Text, "Blocked script execution in "): // our own script provokes it in any sandbox that allows none
 	case m.Level == "error" || m.Level == "assert":
 		m.Severity = Logged
 	}
@@ -185,6 +187,7 @@ func (c *Context) thrown(failure playwright.WebError) Message {
 	m := Message{Page: Page{failure.Page()}, Severity: Uncaught, Text: reason, Thrown: true}
 	if thrown, ok := errors.AsType[*playwright.Error](failure.Error()); ok {
 		m.Text, m.Stack = strings.TrimPrefix(thrown.Name+": "+thrown.Message, ": "), thrown.Stack
+		m.Unparsed = thrown.Name == "SyntaxError" && !badData.MatchString(thrown.Message)
 	}
 	if at := failure.Location(); at != nil && at.URL != "" {
 		m.URL, m.Line = at.URL, at.Line+1
@@ -200,6 +203,9 @@ func (c *Context) thrown(failure playwright.WebError) Message {
 	}
 	return m
 }
+
+// badData matches the SyntaxErrors that a running script gets for a bad argument, such as JSON or a selector.
+var badData = regexp.MustCompile(`JSON|^Failed to (execute|construct) |is not a valid selector`)
 
 // skippedTransition matches the browser's notice that it left out a view transition. That comes as
 // the rejection of a promise that the page need never have seen, and the page works as well without.

@@ -255,7 +255,11 @@ func launchOptions(launch Launch, found install.Browser, sandbox bool) playwrigh
 		confine(launch.Kind, &options)
 	}
 	if launch.Kind == "firefox" {
-		prefs := map[string]any{"media.navigator.streams.fake": true}
+		prefs := map[string]any{
+			"media.navigator.streams.fake": true,
+			// A page that comes back from this cache reports no load, for which going back would wait in vain.
+			"browser.sessionhistory.max_total_viewers": 0,
+		}
 		maps.Copy(prefs, options.FirefoxUserPrefs)
 		options.FirefoxUserPrefs = prefs
 	}

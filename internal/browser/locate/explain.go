@@ -37,6 +37,9 @@ func (l *Locator) explainMiss(ctx context.Context, query Query, match Match) err
 	}
 
 	wanted, found := Noun(query.Target), ""
+	if len(why.Closest) == 0 && query.Target.Frame == "" && match.In.IsZero() {
+		why.Closest = l.closestInFrames(ctx, query)
+	}
 	if match.MissingScope != nil {
 		wanted = Noun(*match.MissingScope) + " to look in"
 	}
@@ -62,6 +65,17 @@ func (l *Locator) explainMiss(ctx context.Context, query Query, match Match) err
 		cause = verdict.NoMatch
 	}
 	return notFound(ctx, cause, wanted, found, phrases(why.Closest, query.Target.Frame))
+}
+
+// closestInFrames asks the page's frames for near matches, until one has some.
+func (l *Locator) closestInFrames(ctx context.Context, query Query) []flows.Target {
+	frames, _ := l.tabs.Frames(ctx, tabs.Main, "") // the miss stands without them
+	for _, frame := range frames {
+		if why, _ := tabs.Invoke[explanation](ctx, l.tabs, frame.Frame, "explain", query); len(why.Closest) > 0 && !frame.Unseen {
+			return why.Closest
+		}
+	}
+	return nil
 }
 
 // notFound words a miss: no button named "Chekout" within 5s; closest: the "Checkout" button.

@@ -98,6 +98,18 @@ func (e *Element) Rect() image.Rectangle {
 	return e.Box.Rect()
 }
 
+// RectOf is [Element.Rect] for an element in a frame too. Of a frame that is scaled or turned, it gives the whole.
+func (l *Locator) RectOf(ctx context.Context, e *Element) image.Rectangle {
+	if e == nil || e.Frame.IsZero() {
+		return e.Rect()
+	}
+	place, _ := l.tabs.Place(ctx, e.Frame) // empty if the frame has gone
+	if !place.Upright {
+		return place.Rect()
+	}
+	return place.InTab(e.Box).Rect()
+}
+
 // Look resolves a target once. A target that names no frame is looked for in the
 // page and, if nothing there matches, in its visible frames. A missing frame is a failure.
 func (l *Locator) Look(ctx context.Context, query Query) (Match, error) {

@@ -32,7 +32,7 @@ func (n *Network) RequestBody(e journal.Entry) (driver.Body, error) {
 func (n *Network) ResponseBody(ctx context.Context, e journal.Entry) (driver.Body, error) {
 	subject := "the response to " + e.Method + " " + n.tabs.Text.URL(e.URL)
 	if e.Status == 0 {
-		return driver.Body{}, verdict.Mismatch(subject, "that "+e.Message)
+		return driver.Body{}, verdict.Mismatch(subject, "that "+e.Message).Quoting(e.Seq)
 	}
 	switch handle := e.Handle.(type) {
 	case *exchange:
@@ -69,6 +69,12 @@ func (n *Network) TransferSize(ctx context.Context, e journal.Entry) (size int, 
 	}
 	size, err = timeout.Within(ctx, sizeLimit, request.TransferSize) // it fails if the browser has forgotten it
 	return size, err == nil, cmp.Or(n.tabs.Err(), context.Cause(ctx))
+}
+
+// IsSentBy says whether a frame's own document made a request.
+func IsSentBy(e journal.Entry, frame driver.Frame) bool {
+	request, ok := e.Handle.(driver.Request)
+	return ok && request.Frame() == frame
 }
 
 // IsRedirected says whether a request is the next hop of an earlier one.

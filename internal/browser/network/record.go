@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/http"
 
 	"github.com/verifyflow/verifyflow/flows"
 	"github.com/verifyflow/verifyflow/internal/browser/driver"
@@ -52,6 +53,9 @@ func (n *Network) onResponse(request driver.Request, status int, headers map[str
 		return
 	}
 	n.tabs.NavigationAnswered(request, status)
+	if status == http.StatusNoContent || status == http.StatusResetContent { // the tab stays on its page
+		n.tabs.NavigationFailed(request, true, nil)
+	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.revision = cmp.Or(headers[revisionHeader], n.revision)
@@ -83,9 +87,9 @@ func (n *Network) onRequestEnd(request driver.Request, failure error) {
 	}
 	var fault error
 	if entry.Kind == flows.EvidenceBlocked {
-		fault = &verdict.Unjudged{Message: entry.Message}
+		fault = &verdict.Unjudged{Message: entry.Message, Quotes: []int{entry.Seq}}
 	} else if entry.Kind == flows.EvidenceNetworkFailure && !entry.Expected {
-		fault = verdict.Failf("the page did not load: %s", entry.Message)
+		fault = verdict.Failf("the page did not load: %s", entry.Message).Quoting(entry.Seq)
 	}
 	n.tabs.NavigationFailed(request, errors.Is(failure, driver.ErrCancelled), fault)
 }

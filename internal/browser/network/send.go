@@ -193,9 +193,9 @@ func (s *sender) fail(record journal.Request, address string, cause error) error
 	}
 	entry := s.n.fail(record, address, cause)
 	if entry.Kind == flows.EvidenceBlocked {
-		return verdict.Errorf("%s", entry.Message)
+		return &verdict.Unjudged{Message: entry.Message, Quotes: []int{entry.Seq}}
 	}
-	return verdict.Failf("%s", entry.Message)
+	return verdict.Failf("%s", entry.Message).Quoting(entry.Seq)
 }
 
 // browserCookie scopes a Set-Cookie header as a browser does, and refuses one for another site.

@@ -1,9 +1,27 @@
 // The browser's own functions, saved before the page's scripts run, and what is built on them.
 
+/** In a sandbox that allows no scripts, Chromium calls back no listener, timer or observer. It still settles promises. */
+export const callsBack = (() => {
+  const probe = new EventTarget();
+  let heard = false;
+  probe.addEventListener('probe', () => (heard = true));
+  probe.dispatchEvent(new Event('probe'));
+  return heard;
+})();
+
+/** A timer for such a sandbox, which fires with a frame. @param {() => void} callback */
+function afterAnimation(callback, ms = 0) {
+  const clock = new Animation(new KeyframeEffect(null, null, Math.max(ms, 1)));
+  clock.play();
+  void clock.finished.then(callback);
+}
+
 /** The page, or a faked clock, may replace these later. */
 export const native = {
-  setTimeout: window.setTimeout.bind(window),
-  requestAnimationFrame: window.requestAnimationFrame.bind(window),
+  /** @type {(callback: () => void, ms?: number) => void} */
+  setTimeout: callsBack ? window.setTimeout.bind(window) : afterAnimation,
+  /** @type {(callback: () => void) => void} */
+  requestAnimationFrame: callsBack ? window.requestAnimationFrame.bind(window) : afterAnimation,
   now: performance.now.bind(performance),
   parse: JSON.parse,
   stringify: JSON.stringify,

@@ -86,6 +86,13 @@ type Place struct {
 	Upright    bool         // it is neither scaled nor turned
 }
 
+// InTab moves a box from an upright frame's viewport to the tab's, and cuts it to the frame.
+func (p Place) InTab(b driver.Box) driver.Box {
+	x, y := p.Content.X+b.X, p.Content.Y+b.Y
+	left, top := max(x, p.X), max(y, p.Y)
+	return driver.Box{X: left, Y: top, Width: max(min(x+b.Width, p.X+p.Width)-left, 0), Height: max(min(y+b.Height, p.Y+p.Height)-top, 0)}
+}
+
 // Place measures a frame.
 func (s *Set) Place(ctx context.Context, frame driver.Frame) (Place, error) {
 	const measure = `(el) => {

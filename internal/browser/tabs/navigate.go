@@ -111,8 +111,7 @@ func (s *Set) tooSlow(what string, limit time.Duration) error {
 	if open := slices.DeleteFunc(s.Journal.UnderWay(), func(e journal.Entry) bool { return e.Answered }); len(open) > 0 {
 		failure.Message += "; " + open[0].Message
 	}
-	s.Journal.Add(journal.Entry{Evidence: flows.Evidence{Kind: flows.EvidenceFinding, Level: LoadCheck, Message: failure.Message}})
-	return failure
+	return failure.Quoting(s.Journal.Add(journal.Entry{Evidence: flows.Evidence{Kind: flows.EvidenceFinding, Level: LoadCheck, Message: failure.Message}}))
 }
 
 // stopLoading gives up on a page that did not load, so that taking its picture does not wait for it again.

@@ -20,7 +20,7 @@ func (s *Set) NavigationBegan(request driver.Request) {
 		if !t.isLeaving() || !request.IsRedirected() {
 			t.leftAt = time.Now()
 		}
-		t.leaving = request
+		t.leaving, t.answer = request, 0
 	}
 }
 
@@ -28,7 +28,9 @@ func (s *Set) NavigationBegan(request driver.Request) {
 func (s *Set) NavigationAnswered(request driver.Request, status int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if t := s.tabOf(request.Frame().Page()); t != nil {
+	if t := s.tabOf(request.Frame().Page()); t != nil && t.isLeaving() {
+		t.answer = status
+	} else if t != nil { // a pop-up's first request is older than its tab
 		t.status = status
 	}
 }
@@ -40,6 +42,9 @@ func (s *Set) NavigationFailed(request driver.Request, cancelled bool, fault err
 	defer s.mu.Unlock()
 	if t := s.tabOf(request.Frame().Page()); t != nil && t.leaving == request {
 		t.leaving, t.arrivedAt, t.failed = driver.Request{}, time.Now(), t.failed || !cancelled
+		if !cancelled {
+			t.status = t.answer
+		}
 	}
 	s.fault = cmp.Or(fault, s.fault)
 }
@@ -57,6 +62,7 @@ func (s *Set) onNavigated(frame driver.Frame) {
 	}
 	request := t.leaving
 	t.leaving, t.arrivedAt, t.loading, t.failed = driver.Request{}, time.Now(), true, false
+	t.status = t.answer
 	s.mu.Unlock()
 	for _, h := range s.hooks {
 		if h.Commit != nil {

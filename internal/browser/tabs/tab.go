@@ -34,6 +34,7 @@ type tab struct {
 	failed bool // it shows the browser's own error page
 
 	leaving   driver.Request // the navigation that has not committed yet
+	answer    int            // its status, once it has one
 	leftAt    time.Time      // when that began
 	arrivedAt time.Time      // when the last one ended
 	loading   bool           // nobody has waited for the new document yet
@@ -206,6 +207,9 @@ func (s *Set) URL() string { return s.read().URL() }
 // if it is an error page, or has taken the place of one.
 func (s *Set) Status() int {
 	t := s.read()
+	if t.status == 0 && !t.failed {
+		t.status = s.openingStatus(t.URL())
+	}
 	if fetched := s.fetchedStatus(t.URL()); fetched > 0 && max(fetched, t.status) >= http.StatusBadRequest {
 		return fetched
 	}
@@ -232,6 +236,17 @@ func (s *Set) ErrorPage() string {
 		return fmt.Sprintf("%s, which returned %d", s.Text.URL(t.URL()), status)
 	}
 	return ""
+}
+
+// openingStatus is the status of a pop-up's first page, whose request belongs to no tab yet, or 0.
+func (s *Set) openingStatus(url string) int {
+	url, _, _ = strings.Cut(url, "#")
+	for _, e := range slices.Backward(s.Journal.Since(0, journal.RequestKinds...)) {
+		if address, _, _ := strings.Cut(e.URL, "#"); e.Navigation && address == url {
+			return e.Status
+		}
+	}
+	return 0
 }
 
 // fetchedStatus is the status of a page that a script fetched in the place of a navigation, as Turbo does, or 0.

@@ -53,7 +53,7 @@ func Outcome(f flows.FlowResult, dir string) string {
 type failureText struct {
 	flow   flows.FlowResult
 	faults []fault  // those not yet told
-	told   []string // the messages of steps and checks
+	told   bool     // a step or a check has said what went wrong
 	cited  []string // the ids of the faults that have been told
 	page   string   // the last line that named one
 	lines  []string
@@ -68,9 +68,7 @@ func (t *failureText) add(depth int, text string) {
 }
 
 func (t *failureText) message(depth int, prefix, message string) {
-	if message != "" {
-		t.told = append(t.told, message)
-	}
+	t.told = t.told || message != ""
 	t.add(depth, joinNonEmpty(": ", prefix, clip(message, 8000)))
 }
 
@@ -109,8 +107,8 @@ func (t *failureText) checks() {
 		switch heading := "check " + c.Name + " " + string(c.Status); {
 		case verdict.FirstBad(t.flow.Steps) >= 0 && t.covers(c):
 			continue
-		case t.covers(c) || slices.ContainsFunc(t.faults, func(f fault) bool { return isCited(f) && f.message == c.Message }) || countsFaults(t.faults, c):
-			t.told = append(t.told, c.Message)
+		case t.covers(c) || slices.ContainsFunc(t.faults, isCited): // its message is the first of these faults
+			t.told = true
 			t.add(1, heading)
 		default:
 			t.message(1, heading, c.Message)
@@ -119,28 +117,24 @@ func (t *failureText) checks() {
 	}
 }
 
-// countsFaults says whether a check's message is its first fault with a count of the others.
-func countsFaults(faults []fault, c flows.CheckResult) bool {
-	first, _, counted := strings.Cut(c.Message, " (and ")
-	return counted && slices.ContainsFunc(faults, func(f fault) bool { return f.message == first })
-}
-
 // covers says whether all that a check objects to has been told.
 func (t *failureText) covers(c flows.CheckResult) bool {
 	return len(c.EvidenceIDs) > 0 && !slices.ContainsFunc(c.EvidenceIDs, func(id string) bool { return !slices.Contains(t.cited, id) })
 }
 
-// reason gives the flow's own message, unless that only repeats a step's or a check's.
+// reason gives the flow's own message, unless a step or a check decided its status and has been told.
 func (t *failureText) reason() {
 	f := t.flow
-	repeats := slices.ContainsFunc(t.told, func(told string) bool {
-		first, _, _ := strings.Cut(told, "\n")
-		return strings.Contains(f.Message, first) || strings.Contains(told, f.Message)
-	})
-	if verdict.Bad(f.Status) && (!repeats || f.Status == flows.Incomplete) {
+	ofSteps, _ := verdict.OfFlow(f.Steps, nil)
+	ofAll, _ := verdict.OfFlow(f.Steps, f.Checks)
+	switch repeats := t.told && ofAll == f.Status; {
+	case !verdict.Bad(f.Status), repeats && f.Status != flows.Incomplete:
+	case repeats && ofSteps == flows.Passed:
+		t.add(1, "incomplete: a check that the flow enforces was skipped")
+	default:
 		t.add(1, joinNonEmpty(": ", string(f.Status), clip(f.Message, 8000)))
 	}
-	if len(t.told) == 0 {
+	if !t.told {
 		t.tellFaults(1, flows.StepResult{}, func(f fault) bool { return f.kind != flows.EvidenceFinding })
 	}
 	if len(f.Attempts) > 0 {

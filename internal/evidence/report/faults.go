@@ -52,14 +52,14 @@ func after(step int) string {
 	return fmt.Sprintf("after step %d: ", step)
 }
 
-func (f fault) isCitedBy(c flows.CheckResult) bool {
-	return slices.ContainsFunc(f.ids, func(id string) bool { return slices.Contains(c.EvidenceIDs, id) })
+func (f fault) isAmong(ids []string) bool {
+	return slices.ContainsFunc(f.ids, func(id string) bool { return slices.Contains(ids, id) })
 }
 
-// isToldBy says whether a step's message has the fault's, as more than a word that it shares by chance.
-func (f fault) isToldBy(step flows.StepResult) bool {
-	return strings.Contains(f.message, " ") && strings.Contains(step.Message, f.message) && !strings.Contains(step.Text, f.message)
-}
+func (f fault) isCitedBy(c flows.CheckResult) bool { return f.isAmong(c.EvidenceIDs) }
+
+// isToldBy says whether a step's message has the fault's.
+func (f fault) isToldBy(step flows.StepResult) bool { return f.isAmong(step.QuotedIDs) }
 
 // bearsOn says whether the fault is told with the flow's i-th step, which failed. What is only a
 // warning must have come with the actions before that step, and be able to change what a page does.

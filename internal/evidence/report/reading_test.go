@@ -112,7 +112,7 @@ func TestReadingThePage(t *testing.T) {
 	}
 
 	scriptless := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Security-Policy", "default-src 'none'; img-src 'self'; style-src 'self'")
+		w.Header().Set("Content-Security-Policy", "sandbox allow-same-origin; default-src 'none'; img-src 'self'; style-src 'self'")
 		files.ServeHTTP(w, r)
 	})
 	flowtest.Cases(t, config.Config{Handler: scriptless}, []flowtest.Case{{Name: "where scripts are forbidden", Steps: `
@@ -121,5 +121,7 @@ func TestReadingThePage(t *testing.T) {
 		I see "no button named"
 		I see 3 of the "Screenshot" link
 		I see "Order 70 (a.feature): passed"
-		I do not see the "Search flows" field`}})
+		I do not see the "Search flows" field
+		I click the first "Screenshot" link
+		the URL contains "_failed.png"`}})
 }

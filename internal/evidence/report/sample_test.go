@@ -94,7 +94,7 @@ func sample() flows.Result {
 	broken.Status, broken.Steps[1].Status, broken.Steps[1].Message = flows.Error, flows.Error, "the browser crashed"
 	broken.Attempts = []flows.FlowResult{broken}
 	checked.Status = flows.Failed
-	checked.Checks = []flows.CheckResult{{Name: "no_page_errors", Severity: flows.SeverityError, Status: flows.Failed, Enforced: true, Message: "1 uncaught error", EvidenceIDs: []string{"e1"}}}
+	checked.Checks = []flows.CheckResult{{Name: "no_page_errors", Severity: flows.SeverityError, Status: flows.Failed, Enforced: true, Message: "ReferenceError: x is not defined", EvidenceIDs: []string{"e1"}}}
 	checked.Evidence = []flows.Evidence{{ID: "e1", Kind: flows.EvidencePageError, StepID: "s1", Message: "ReferenceError: x is not defined"}}
 	fixed := ticketed(passing(""), flows.Fixed)
 	fixed.Ticket.Proven = true

@@ -137,7 +137,7 @@ func compactFlow(flow flows.FlowResult) flowReply {
 }
 
 func compactStep(step flows.StepResult) flows.StepResult {
-	step.Keyword, step.Assertion, step.StartMS, step.DurationMS, step.EvidenceIDs = "", false, 0, 0, nil
+	step.Keyword, step.Assertion, step.StartMS, step.DurationMS, step.EvidenceIDs, step.QuotedIDs = "", false, 0, 0, nil, nil
 	return step
 }
 

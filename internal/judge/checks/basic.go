@@ -2,7 +2,6 @@ package checks
 
 import (
 	"context"
-	"strings"
 
 	"github.com/verifyflow/verifyflow/flows"
 	"github.com/verifyflow/verifyflow/internal/browser/journal"
@@ -27,8 +26,6 @@ var basicChecks = []*Check{{
 	Name: "no_console_errors", Basic: true,
 	Help:  "Nothing was logged as an error. The browser's echo of a failed request does not count.",
 	Kinds: []flows.EvidenceKind{flows.EvidenceConsoleError},
-	// Our own script provokes this in any frame whose sandbox allows none.
-	Fault: func(e journal.Entry) bool { return !strings.HasPrefix(e.Message, "Blocked script execution in ") },
 }, {
 	Name: "no_network_failures", Basic: true,
 	Help:  "No request failed, was blocked by the network policy or got a 4xx status. Cancelled requests and the implicit favicon do not count.",

@@ -9,6 +9,8 @@ import (
 
 	"github.com/verifyflow/verifyflow/internal/browser/capture"
 	"github.com/verifyflow/verifyflow/internal/browser/journal"
+	"github.com/verifyflow/verifyflow/internal/browser/network"
+	"github.com/verifyflow/verifyflow/internal/browser/tabs"
 	"github.com/verifyflow/verifyflow/internal/browser/timeout"
 	"github.com/verifyflow/verifyflow/internal/verdict"
 )
@@ -17,6 +19,7 @@ import (
 const (
 	vitalsGrace    = 5 * time.Second
 	vitalsPatience = 20 * time.Second
+	vitalsPause    = 250 * time.Millisecond // between two measurements, unless a request ends
 )
 
 // awaitPaint lets a new document come to rest before an action, whose input would end the measuring of LCP.
@@ -33,25 +36,35 @@ func (j *Judge) awaitPaint(ctx context.Context) {
 	}
 }
 
-// finalVitals measures until nothing that is under way could change a value that has
-// a limit. A document that outlasts the patience is not waited for a second time.
+// finalVitals measures until nothing that is under way could change a value that has a limit. Past
+// the patience, such a value says what it awaits, and its document is not waited for a second time.
 func finalVitals(ctx context.Context, s Subject) (capture.Vitals, error) {
 	budget, w := s.Rule.Budget, s.Window
 	deadline := time.Now().Add(min(time.Duration(budget.LCPMS)*time.Millisecond+vitalsGrace, vitalsPatience))
 	outlasted := fmt.Sprintf("outlasted %p %d", w, w.Tabs.Commits())
+	tab, err := w.Tabs.Current(ctx)
+	if err != nil {
+		return capture.Vitals{}, err
+	}
 	for {
-		fetching := slices.ContainsFunc(w.Journal().UnderWay(), mayBringContent)
+		open := w.Journal().UnderWay()
 		v, err := w.Capture.Vitals(ctx)
 		if err != nil {
 			return v, err
 		}
-		loading := v.FontsLoading || fetching && !v.Touched
+		awaited := awaitedRequest(s, tab, open, v)
+		await(v.LCP, awaited)
+		await(v.CLS, awaited)
+		loading := v.FontsLoading || awaited != ""
 		openLCP := budget.LCPMS > 0 && isOpen(v.LCP, loading && !v.Touched)
 		openCLS := budget.CLS != nil && isOpen(v.CLS, loading || v.Shifting)
 		if !openLCP && !openCLS || s.measured[outlasted] {
 			return v, nil
 		}
-		s.measured[outlasted] = time.Now().After(deadline) // each measurement takes some frames, which paces this loop
+		s.measured[outlasted] = time.Now().After(deadline)
+		if err := w.Tabs.Sleep(ctx, vitalsPause, w.Journal().Changed()); err != nil {
+			return v, err
+		}
 	}
 }
 
@@ -62,14 +75,32 @@ func isOpen(m *capture.Metric, busy bool) bool {
 	return m.Lacking == "" && (busy || m.Awaits != "")
 }
 
-// mayBringContent tells a request from which the page may yet draw something. One that
-// never ends, such as a long poll or a counting pixel, does not make a value less than final.
-func mayBringContent(e journal.Entry) bool {
+func await(m *capture.Metric, what string) {
+	if m != nil && m.Awaits == "" && what != "" {
+		m.Awaits, m.ByRequest = what, true
+	}
+}
+
+// awaitedRequest names the first request from which the page may yet draw something anywhere, or gives "".
+// A long poll looks the same, so one that the policy ignores does not count.
+func awaitedRequest(s Subject, tab tabs.Tab, open []journal.Entry, v capture.Vitals) string {
+	excused := excuser(s.Policy, s.Rule)
+	for _, e := range open {
+		if !v.Touched && mayBringContent(e, v) && network.IsSentBy(e, tab.MainFrame()) && !excused(e) {
+			return e.Method + " " + s.Window.Tabs.Text.URL(e.URL)
+		}
+	}
+	return ""
+}
+
+func mayBringContent(e journal.Entry, v capture.Vitals) bool {
 	switch e.Level {
 	case "fetch", "xhr":
-		return !e.Answered
-	case "image", "script", "stylesheet":
-		return e.Method == http.MethodGet
+		return !e.Answered || slices.Contains(v.Reading, e.URL)
+	case "image":
+		return e.Method == http.MethodGet && !slices.Contains(v.Placed, e.URL)
+	case "script", "stylesheet", "font":
+		return true
 	}
 	return false
 }

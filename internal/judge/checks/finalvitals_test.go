@@ -38,6 +38,11 @@ func vitalsSite(t *testing.T) http.Handler {
 		"/background": later(`<div id=hero style="width:300px;height:200px;background:url(/hero.png)"></div>`),
 		"/stuck":      later(`<img id=hero src=/never.png width=300 height=200>`),
 		"/unsized":    later(`<img id=hero src=/never.png>`),
+		"/data":       page("LCP", `<script>fetch('/hang')</script>`),
+		"/stream":     page("LCP", `<script>fetch('/stream.json').then((answer) => answer.json())</script>`),
+		"/unattached": page("LCP", `<script>onload = () => setTimeout(() => new Image().src = '/never.png')</script>`),
+		"/hidden":     later(`<img id=hero src=/never.png hidden>`),
+		"/harmless":   later(`<img src=/never.png?a width=2 height=2><img srcset="/never.png?b 1x" style="position:absolute;top:5000px"><iframe src=/data></iframe>`),
 		"/creep": page("CLS", `<div id=box style="height:300px;background:red"></div><script>let n = 0
 			const creep = () => { box.style.marginTop = (++n % 2) * (n > 160 ? 100 : 4) + 20 + 'px'; n < 170 ? requestAnimationFrame(creep) : box.append('Still') }
 			onload = creep</script>`),
@@ -46,6 +51,11 @@ func vitalsSite(t *testing.T) http.Handler {
 		http.ServeFile(w, r, filepath.Join(library, "dist", "web-vitals.iife.js"))
 	})
 	mux.HandleFunc("/never.png", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	mux.HandleFunc("/stream.json", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_ = http.NewResponseController(w).Flush()
+		<-r.Context().Done()
+	})
 	mux.HandleFunc("/hero.png", func(w http.ResponseWriter, _ *http.Request) {
 		time.Sleep(3 * time.Second)
 		noise := image.NewGray(image.Rect(0, 0, 300, 200)) // a plain picture does not count as content
@@ -99,9 +109,18 @@ func TestOnlyAFinalVitalPasses(t *testing.T) {
 		{"/image", "lcp=1m", flows.Passed, ""},
 		{"/stuck", "lcp=1ms", flows.Failed, "LCP is at least"},
 		{"/unsized", "cls=0.1", flows.Skipped, "CLS is not final on /unsized"},
+		{"/data", "lcp=1m", flows.Skipped, "LCP is not final on /data, since GET /hang is still loading"},
+		{"/data", "lcp=1m @check-ignore:performance_budget=/hang", flows.Passed, ""},
+		{"/stream", "cls=0.1", flows.Skipped, "GET /stream.json is still loading"},
+		{"/unattached", "cls=0.1", flows.Skipped, "GET /never.png is still loading"},
+		{"/hidden", "cls=0.1", flows.Skipped, "GET /never.png is still loading"},
+		{"/harmless", "lcp=1m,cls=0.1", flows.Passed, ""},
 	} {
 		t.Run(tc.path[1:]+" "+tc.budget, func(t *testing.T) {
 			t.Parallel()
+			if strings.Contains(tc.says, "GET /never") {
+				flowtest.Slow(t)
+			}
 			_, check := budgetOf(t, site, tc.budget, `I open "`+tc.path+`"; I see "Hello"`)
 			assert.Equal(t, tc.want, check.Status, check.Message)
 			assert.Contains(t, check.Message, tc.says)

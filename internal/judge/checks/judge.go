@@ -55,6 +55,7 @@ func (j *Judge) Ask(names []string) {
 func (j *Judge) Step(ctx context.Context, stepID string, names []string) error {
 	j.Ask(names)
 	var failed, skipped []string
+	var quoted []int
 	for _, check := range all {
 		if !slices.Contains(names, check.Name) {
 			continue
@@ -64,13 +65,13 @@ func (j *Judge) Step(ctx context.Context, stepID string, names []string) error {
 		}
 		switch outcome := j.judge(check); outcome.Status {
 		case flows.Failed:
-			failed = append(failed, check.Name+": "+outcome.Message)
+			failed, quoted = append(failed, check.Name+": "+outcome.Message), append(quoted, outcome.Seqs[:min(len(outcome.Seqs), 1)]...)
 		case flows.Skipped:
 			skipped = append(skipped, check.Name+" was skipped: "+outcome.Message)
 		}
 	}
 	if len(failed) > 0 {
-		return verdict.Failf("%s", strings.Join(failed, "\n"))
+		return verdict.Failf("%s", strings.Join(failed, "\n")).Quoting(quoted...)
 	}
 	if len(skipped) > 0 {
 		return verdict.Skipf("%s", strings.Join(skipped, "\n"))

@@ -71,13 +71,21 @@ func judgeVitals(ctx context.Context, s Subject) (findings []Finding, unseen []v
 		case max(v.metric.Value, v.metric.AtLeast) > v.limit:
 			s.measured[v.name], findings = true, append(findings, v.finding(s))
 		case v.metric.Awaits != "":
-			page := urlpattern.Short(s.Window.BaseURL(), s.Window.Tabs.URL())
-			err = cmp.Or(err, error(verdict.Skipf("%s is not final on %s, since %s is still loading", v.name, page, v.metric.Awaits)))
+			err = cmp.Or(err, v.notFinal(s))
 		default:
 			s.measured[v.name] = true
 		}
 	}
 	return findings, unseen, err
+}
+
+func (v vital) notFinal(s Subject) error {
+	page := urlpattern.Short(s.Window.BaseURL(), s.Window.Tabs.URL())
+	skip := verdict.Skipf("%s is not final on %s, since %s is still loading", v.name, page, v.metric.Awaits)
+	if v.metric.ByRequest {
+		skip.Reason += "; if the page draws nothing from it, as with a long poll, put a part of its address into the tag @check-ignore:" + budgetCheck + "=PART"
+	}
+	return skip
 }
 
 func (v vital) finding(s Subject) Finding {

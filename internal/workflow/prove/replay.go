@@ -3,7 +3,6 @@ package prove
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/verifyflow/verifyflow/flows"
@@ -78,9 +77,7 @@ func (r *Replayer) Play(ctx context.Context, job engine.Job, pace []flows.StepRe
 		return Replay{Status: flows.Error, Message: err.Error()}
 	}
 	replay := Replay{Status: result.Status, Message: result.Message, Steps: result.Steps, Checks: objectors(result)}
-	replay.BadSyntax = slices.ContainsFunc(result.Evidence, func(e flows.Evidence) bool {
-		return e.Kind == flows.EvidencePageError && strings.Contains(e.Message, "SyntaxError") && !strings.Contains(e.Message, "JSON")
-	})
+	replay.BadSyntax = slices.ContainsFunc(result.Evidence, func(e flows.Evidence) bool { return e.Unparsed })
 	if result.Status == flows.Passed {
 		for _, view := range r.viewer.views {
 			mask := r.viewer.x.State.Redactor.String

@@ -153,7 +153,7 @@ func TestEvidenceOnFailure(t *testing.T) {
 	assert.Len(t, left, 4, "what is not kept is not on disk")
 	assert.ElementsMatch(t, append(logFiles, "001_passed.png", "002_passed.png", "003_passed.png", "004_passed.png", "005_failed.png", "005_outline.txt", "full_page.png",
 		"network.har", "trace.zip", "video.webm", "video.mp4", "chapters.vtt"), evidenceNames(t, dir, failed))
-	assert.Equal(t, []string{`an annotation points at nothing: the "Nowhere" button does not match one element of the page itself`}, failed.Warnings)
+	assert.Equal(t, []string{`an annotation points at nothing: the "Nowhere" button does not match one element`}, failed.Warnings)
 
 	output := allOutput(t, filepath.Dir(evidenceFile(t, dir, failed, "trace.zip")))
 	assert.Contains(t, output["network.har"], "/status/200")

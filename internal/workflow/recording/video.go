@@ -100,7 +100,7 @@ func boxOf(ctx context.Context, w *browser.Window, target flows.Target) image.Re
 	if err == nil && match.Count == 0 && target.Text != "" {
 		match, _ = w.Locate.Look(ctx, locate.Query{Target: target, Search: locate.Search{Partial: true}})
 	}
-	return match.Element.Rect()
+	return w.Locate.RectOf(ctx, match.Element)
 }
 
 func (f *footage) endStep(w *browser.Window, step *flows.StepResult, err error) {
@@ -150,7 +150,7 @@ func (f *footage) addStill(ctx context.Context, r *recorder, steps []waitingStep
 		}
 		if t.pointsAt != nil && ctx.Err() == nil {
 			if t.setBox(boxOf(ctx, w, *t.pointsAt)); t.Box == nil {
-				r.warn("an annotation points at nothing: %s does not match one element of the page itself", t.pointsAt)
+				r.warn("an annotation points at nothing: %s does not match one element", t.pointsAt)
 			}
 		}
 	}

@@ -6,7 +6,7 @@
  * @typedef {{x: number, y: number, width: number, height: number, shows?: string}} Box
  * @typedef {{id: string, keyword?: string, text: string, user?: string, source?: string, via?: string[], status: string,
  *   message?: string, wanted?: string, found?: string, start_ms?: number, duration_ms?: number,
- *   table?: string[][], doc_string?: string, differences?: Array<{row: number, column: number, found?: string}>, evidence_ids?: string[],
+ *   table?: string[][], doc_string?: string, differences?: Array<{row: number, column: number, found?: string}>, evidence_ids?: string[], quoted_ids?: string[],
  *   page?: {url: string, title?: string}, causes?: Array<{kind: string, step_id?: string, message: string}>}} Step
  * @typedef {{name: string, status: string, enforced: boolean, message?: string, evidence_ids?: string[]}} Check
  * @typedef {{id: string, description?: string, status: string, message?: string, step_ids: string[]}} Criterion

@@ -69,12 +69,13 @@ function setupLink({ failed_setup: named }) {
 /** @param {Flow} flow */
 export function failure(flow) {
   const step = firstBad(flow);
-  const message = step ? step.message : flow.message;
-  if (!step && !message) return null;
+  if (!step && !flow.message) return null;
+  // With no failed step, the flow's message is the first fault of the first check that failed.
+  const quoted = step ? step.quoted_ids : flow.checks.find((check) => check.enforced && check.status === "failed")?.evidence_ids?.slice(0, 1);
   return el("div.problem", { "data-tone": step?.status ?? flow.status, role: "group", "aria-label": "Why it did not pass" },
-    step ? [el("div.culprit", {}, stepTitle(step, flow.steps.indexOf(step))), explanation(flow, step), argument(step)] : el("p", {}, message),
-    step && flow.message && !flow.message.includes((step.message ?? "").split("\n")[0].slice(0, 60)) && el("div.note", {}, flow.message),
+    step ? [el("div.culprit", {}, stepTitle(step, flow.steps.indexOf(step))), explanation(flow, step), argument(step)] : el("p", {}, flow.message),
+    step && flow.message && step.status !== flow.status && el("div.note", {}, flow.message),
     setupLink(flow),
-    cited(flow).map((e) => event(e, afterStep(flow, e.step_id), Boolean(e.message && message?.includes(e.message)))),
+    cited(flow).map((e) => event(e, afterStep(flow, e.step_id), quoted?.includes(e.id))),
     step && [comparisons(flow.evidence.filter((e) => e.step_id === step.id)), whereabouts(step)]);
 }
