@@ -80,6 +80,7 @@ func (t *failureText) steps() {
 		}
 		t.add(depth, oneLine(joinNonEmpty(": ", cmp.Or(s.Source, t.flow.Source), phrase(s))))
 		t.message(depth+1, asUser(s.User), s.Message)
+		t.tellFaults(depth+1, s, func(f fault) bool { return f.isToldBy(s) })
 		for _, via := range s.Via {
 			t.add(depth+1, "via "+oneLine(via))
 		}

@@ -68,11 +68,7 @@ func (f fault) bearsOn(flow flows.FlowResult, i int) bool {
 		return slices.ContainsFunc(flow.Checks, func(c flows.CheckResult) bool { return c.Enforced == enforced && f.isCitedBy(c) })
 	}
 	switch {
-	case f.step > i+1:
-		return false
-	case f.isToldBy(flow.Steps[i]):
-		return true
-	case f.kind == flows.EvidenceFinding:
+	case f.step > i+1, f.kind == flows.EvidenceFinding:
 		return false
 	case citedBy(true) || !citedBy(false):
 		return true

@@ -79,6 +79,7 @@ const (
 		I open "/report.html"
 		I see 1 of the element "article:first-child p" containing "no button named"
 		I see the "Marked: the nearest match" image
+		the page finds that "box('.picture').top < box('.steps').top"
 		I do not see "unrelated"
 		I click the "Prices" button
 		the element "td:has(mark)" has the text "$5 found: $4"

@@ -130,6 +130,18 @@ func TestAFaultIsToldOnceAndWarningsShareALine(t *testing.T) {
 	assert.Len(t, Warnings(f), 3, "the reports have them all")
 }
 
+func TestTheBodyOfAQuotedFaultFollowsTheMessage(t *testing.T) {
+	f := flows.FlowResult{
+		Status: flows.Failed,
+		Steps: []flows.StepResult{{
+			ID: "s1", Text: "it returned 200", Status: flows.Failed, Message: "found POST /pay returned 500", QuotedIDs: []string{"e1"},
+			Causes: []flows.Cause{{Kind: flows.CauseAlert, Message: `an alert said "Sorry"`}},
+		}},
+		Evidence: []flows.Evidence{{ID: "e1", Kind: flows.EvidenceHTTPError, Message: "POST /pay returned 500", Body: "no such table"}},
+	}
+	assert.Equal(t, "it returned 200\n    found POST /pay returned 500\n        body: no such table\n    an alert said \"Sorry\"", Failure(f, ""))
+}
+
 func TestRelative(t *testing.T) {
 	base := t.TempDir()
 	file := filepath.Join(base, "a.png")

@@ -83,7 +83,7 @@ function flowBody(flow) {
     el("div.columns", {},
       el("div", {}, failure(flow), timeline(flow), checks(flow), bad(flow.status) && warnings(otherNotes), flow.rerun && rerun(flow.rerun)),
       el("div", {},
-        !compared && picture(flow),
+        !compared && el("div.picture", {}, picture(flow)),
         flow.outline && block("Outline", lazily("The page's roles and names", () => el("pre", {}, flow.outline))),
         !compared && film && block("Video", video(film, `Video of ${flow.name}`, flow.chapters, flow.steps)),
         block("About", facts({
