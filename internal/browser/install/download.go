@@ -25,14 +25,19 @@ const (
 var errSignIn = errors.New("it may need credentials")
 
 // download fetches url, trying again after a broken connection or a server's error.
-func download(ctx context.Context, url string) ([]byte, error) {
+func download(ctx context.Context, url string) ([]byte, error) { return downloadAs(ctx, url, "") }
+
+// downloadAs is download with an Authorization header, unless that is "".
+func downloadAs(ctx context.Context, url, authorization string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return nil, errors.New("the mirror's address is not a URL") // the cause would quote any password in it
 	}
-	request.Close = true
+	if request.Close = true; authorization != "" && request.URL.User == nil {
+		request.Header.Set("Authorization", authorization)
+	}
 	for try := 1; ; try++ {
 		body, transient, err := downloadOnce(request)
 		if !transient || try == downloadTries {

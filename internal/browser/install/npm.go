@@ -1,6 +1,8 @@
 package install
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"crypto/sha512"
@@ -16,8 +18,6 @@ import (
 	"regexp"
 	"strings"
 	"time"
-
-	"github.com/verifyflow/verifyflow/internal/sys/revision"
 )
 
 // defaultRegistry serves machines that have neither npm nor a registry variable.
@@ -77,7 +77,7 @@ func (p pin) dir(o Options, changes string) (string, error) {
 func (p pin) unpack(ctx context.Context, o Options, dir string) error {
 	archive, err := p.fetch(ctx, o)
 	if errors.Is(err, errSignIn) {
-		return fmt.Errorf("download %s: %w; sign in to the registry with npm login, or put user:password@ into its address in npm_config_registry", p, err)
+		return fmt.Errorf("download %s: %w; sign in to the registry with npm login, or put its _authToken into .npmrc", p, err)
 	}
 	if err != nil {
 		return fmt.Errorf("download %s: %w; check the network, or name a mirror in npm_config_registry", p, err)
@@ -95,11 +95,13 @@ func (p pin) unpack(ctx context.Context, o Options, dir string) error {
 	return nil
 }
 
-// fetch prefers a registry named in the environment, then npm, which knows the user's mirrors and sign-ins.
+// fetch prefers a registry named in the environment, then npm, which knows the user's mirrors and
+// sign-ins. Failing that, it tries the registry in .npmrc and then the public one.
 func (p pin) fetch(ctx context.Context, o Options) ([]byte, error) {
+	settings := readNPMRC()
 	for _, variable := range []string{"PLAYWRIGHT_GO_NPM_REGISTRY", "npm_config_registry", "NPM_CONFIG_REGISTRY"} {
 		if registry := os.Getenv(variable); registry != "" {
-			return p.fetchFrom(ctx, registry)
+			return p.fetchFrom(ctx, registry, settings)
 		}
 	}
 	if npm, err := exec.LookPath("npm"); err == nil {
@@ -109,12 +111,19 @@ func (p pin) fetch(ctx context.Context, o Options) ([]byte, error) {
 		}
 		o.logf("Downloading without npm, which failed: %v", err)
 	}
-	return download(ctx, p.url(defaultRegistry))
+	url := p.url(cmp.Or(settings["registry"], defaultRegistry))
+	archive, err := downloadAs(ctx, url, settings.authorization(url))
+	if public := p.url(defaultRegistry); err != nil && url != public {
+		if archive, publicErr := download(ctx, public); publicErr == nil {
+			return archive, nil
+		}
+	}
+	return archive, err
 }
 
-// fetchFrom leaves a registry that asks for credentials to npm.
-func (p pin) fetchFrom(ctx context.Context, registry string) ([]byte, error) {
-	archive, err := download(ctx, p.url(registry))
+// fetchFrom leaves a registry that refuses the credentials in .npmrc to npm, which has more ways to sign in.
+func (p pin) fetchFrom(ctx context.Context, registry string, settings npmrc) ([]byte, error) {
+	archive, err := downloadAs(ctx, p.url(registry), settings.authorization(p.url(registry)))
 	npm, missing := exec.LookPath("npm")
 	if !errors.Is(err, errSignIn) || missing != nil {
 		return archive, err
@@ -124,19 +133,6 @@ func (p pin) fetchFrom(ctx context.Context, registry string) ([]byte, error) {
 		return nil, fmt.Errorf("%w, and npm failed too: %w", err, npmErr)
 	}
 	return archive, nil
-}
-
-// projectNPMRC is the nearest .npmrc from the working folder up to its repository's root, or nil.
-func projectNPMRC() []byte {
-	dir, _ := os.Getwd()
-	for root := revision.Root("."); ; dir = filepath.Dir(dir) {
-		if settings, err := os.ReadFile(filepath.Join(dir, ".npmrc")); err == nil {
-			return settings
-		}
-		if resolved, err := filepath.EvalSymlinks(dir); err != nil || resolved == root || dir == filepath.Dir(dir) {
-			return nil
-		}
-	}
 }
 
 func (p pin) url(registry string) string {
@@ -158,7 +154,7 @@ func (p pin) pack(ctx context.Context, npm string, env ...string) ([]byte, error
 	cmd := exec.CommandContext(ctx, npm, "pack", "--ignore-scripts", "--loglevel=error", "--fetch-retries=0", p.String())
 	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, append(os.Environ(), env...), time.Second
 	if output, err := cmd.CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("%w: %s", err, output)
+		return nil, fmt.Errorf("%w: %s", err, bytes.TrimSpace(output))
 	}
 	name := strings.NewReplacer("@", "", "/", "-").Replace(p.name)
 	return os.ReadFile(filepath.Join(dir, name+"-"+p.version+".tgz"))
