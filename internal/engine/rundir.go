@@ -53,7 +53,7 @@ func (r *Run) start() {
 	}
 	options := r.Options.Report
 	options.AttachmentBase, options.Recent = c.AttachmentBase, r.recent
-	if r.Options.Kind == "test" { // CI servers put the reports of all packages together
+	if kind := r.Options.Kind; kind == "test" || kind == "run" && r.Engine.ownsApp() { // CI servers put the reports of all packages together
 		options.ClassName = revision.Qualifier(".")
 	}
 	var err error

@@ -61,6 +61,7 @@ func renderCucumber(w io.Writer, r run) error {
 	}
 	features := []cucumberFeature{}
 	for _, s := range groups {
+		s.name = r.className(s.name)
 		feature := cucumberFeature{
 			URI: s.name, ID: FolderName("", s.name), Keyword: "Feature", Name: oneLine(cmp.Or(s.flows[0].Feature, s.name)), Line: 1,
 		}

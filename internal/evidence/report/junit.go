@@ -110,11 +110,15 @@ func (r run) junitProperties() []junitProperty {
 	return properties
 }
 
-func (r run) junitSuite(s suite) junitSuite {
-	if r.options.ClassName != nil {
-		s.name = r.options.ClassName(s.name)
+func (r run) className(suite string) string {
+	if r.options.ClassName == nil {
+		return suite
 	}
-	out := junitSuite{Name: oneLine(s.name), Properties: r.junitProperties()}
+	return r.options.ClassName(suite)
+}
+
+func (r run) junitSuite(s suite) junitSuite {
+	out := junitSuite{Name: oneLine(r.className(s.name)), Properties: r.junitProperties()}
 	if !r.Started.IsZero() {
 		out.Timestamp = r.Started.UTC().Format("2006-01-02T15:04:05")
 	}

@@ -34,14 +34,14 @@ func Merge(out string, dirs []string, o Options) (flows.Result, error) {
 	Clear(out)
 	whole := mergedHead(parts)
 	var errs []error
-	taken := map[flowKey]bool{}
+	taken, shared := map[flowKey]bool{}, sharedSuites(parts)
 	for i, p := range parts {
 		missing, err := p.copyEvidence(out, fmt.Sprintf("part-%d", i+1))
 		errs = append(errs, err)
 		if len(missing) > 0 {
 			whole.Warnings = append(whole.Warnings, fmt.Sprintf("%s lacks %d of its evidence files, such as %s", p.dir, len(missing), missing[0]))
 		}
-		whole.Flows = append(whole.Flows, p.renamed(taken)...)
+		whole.Flows = append(whole.Flows, p.renamed(taken, shared)...)
 	}
 	whole.Status, whole.LeftOut = verdict.OfRun(whole), stillLeftOut(parts)
 	return whole, errors.Join(append(errs, Write(out, whole, o), writeTimings(out, parts))...)
@@ -192,16 +192,36 @@ func stillLeftOut(parts []part) (all []flows.LeftOut) {
 
 type flowKey struct{ suite, name string }
 
-// renamed gives the part's flows under names that are not taken.
-func (p part) renamed(taken map[flowKey]bool) []flows.FlowResult {
+// sharedSuites picks the suites whose name stands in the runs of several packages.
+func sharedSuites(parts []part) map[string]bool {
+	shared, folders := map[string]bool{}, map[string]string{}
+	for _, p := range parts {
+		folder := FolderOf(p.Result, ".")
+		for _, f := range p.Flows {
+			folders[f.Suite] = cmp.Or(folders[f.Suite], folder)
+			shared[f.Suite] = shared[f.Suite] || folders[f.Suite] != folder
+		}
+	}
+	return shared
+}
+
+// renamed gives the part's flows under names that are not taken, and puts its folder before a shared suite.
+func (p part) renamed(taken map[flowKey]bool, shared map[string]bool) []flows.FlowResult {
+	qualified := func(suite string) string {
+		if !shared[suite] || filepath.IsAbs(suite) {
+			return suite
+		}
+		return path.Join(FolderOf(p.Result, "."), suite)
+	}
 	all, names := slices.Clone(p.Flows), map[flowKey]string{}
 	for i, f := range p.Flows {
-		all[i].Name = uniqueName(taken, f, p.Shard)
+		all[i].Suite = qualified(f.Suite)
+		all[i].Name = uniqueName(taken, all[i], p.Shard)
 		names[flowKey{f.Suite, f.Name}] = all[i].Name
 	}
 	for i, f := range all {
 		if setup := f.FailedSetup; setup != nil {
-			all[i].FailedSetup = &flows.FlowName{Suite: setup.Suite, Name: cmp.Or(names[flowKey{setup.Suite, setup.Name}], setup.Name)}
+			all[i].FailedSetup = &flows.FlowName{Suite: qualified(setup.Suite), Name: cmp.Or(names[flowKey{setup.Suite, setup.Name}], setup.Name)}
 		}
 	}
 	return all

@@ -51,6 +51,24 @@ func TestMergeCopiesEvidenceAndKeepsNamesUnique(t *testing.T) {
 	}
 }
 
+func TestMergeTellsApartTheSameFileOfTwoPackages(t *testing.T) {
+	needy := passing("needy")
+	needy.FailedSetup = &flows.FlowName{Suite: needy.Suite, Name: "same"}
+	admin, shop := shard("", passing("same"), needy), shard("", passing("same"), failing())
+	admin.Folder, admin.Name, shop.Folder, shop.Name = "./admin", "./admin TestFeatures", "./shop", "./shop TestFeatures"
+	r, err := Merge(t.TempDir(), []string{runsIn(t, admin, shop)}, Options{})
+	require.NoError(t, err)
+	var names []string
+	for _, f := range r.Flows {
+		names = append(names, f.Suite+" "+f.Name)
+	}
+	assert.Equal(t, []string{
+		"admin/features/account.feature same", "admin/features/account.feature needy",
+		"shop/features/account.feature same", "features/cart.feature Pay by card",
+	}, names)
+	assert.Equal(t, r.Flows[0].Suite, r.Flows[1].FailedSetup.Suite)
+}
+
 func TestMergeRefuses(t *testing.T) {
 	a, b, c := passing("a"), passing("b"), passing("c")
 	other, named := shard("2/2", b), shard("2/2", b)

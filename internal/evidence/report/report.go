@@ -32,7 +32,7 @@ type Options struct {
 	// AttachmentBase is the folder to which the paths of JUnit's
 	// [[ATTACHMENT|path]] markers are relative. They are absolute when it is "".
 	AttachmentBase string
-	// ClassName, if not nil, gives a suite's name in junit.xml.
+	// ClassName, if not nil, gives a suite's name in junit.xml and cucumber.json.
 	ClassName func(suite string) string
 	// Audits, if not nil, gives the history of visual audits for report.html.
 	Audits func() []AuditRow
