@@ -52,7 +52,6 @@ func initProject(command *cobra.Command, args []string) error {
 	fmt.Fprintf(out, "  %s\n  %s\n", proc.CommandLine("go", "test", pkg), proc.CommandLine(append(module.Command(), "run", "--package", pkg)...))
 	if changes[0].Verb == "wrote" {
 		fmt.Fprintf(out, "\nThen put your app in place of the placeholder, at %s:%d.\n", changes[0].Path, scaffold.PlugLine())
-		fmt.Fprintln(out, "If it is an outside server (URL or Command), give go test -count=1: its cache cannot see that change.")
 	}
 	return nil
 }
