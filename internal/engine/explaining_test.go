@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"slices"
@@ -11,9 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/verifyflow/verifyflow/flows"
+	"github.com/verifyflow/verifyflow/internal/engine"
 	"github.com/verifyflow/verifyflow/internal/engine/config"
 	"github.com/verifyflow/verifyflow/internal/evidence/report"
 	"github.com/verifyflow/verifyflow/internal/testkit/flowtest"
+	"github.com/verifyflow/verifyflow/steps"
 )
 
 // outcomeOf runs steps that are joined by "; ".
@@ -107,4 +110,30 @@ func TestGoingBackInFirefox(t *testing.T) {
 		I open "/next"
 		I go back
 		I see "First"`}})
+}
+
+func TestASetupThatFailsInTheMiddleOfAFlowIsNamed(t *testing.T) {
+	t.Parallel()
+	registry := steps.Builtin()
+	registry.Define("Bob signs in", "Fails.", func() error { return errors.New("no such customer") })
+	e := flowtest.Engine(t, config.Config{Handler: flowtest.Site(nil), Steps: registry}, engine.Options{})
+	plan, err := flowtest.Load(t, e, `Feature: a
+		@setup:bob
+		Scenario: Bob's setup
+		* Bob signs in
+		Scenario: begun
+		* I remember "x" as "y"
+		Scenario: added later
+		* I act as "Bob" from the setup "bob"`)
+	require.NoError(t, err)
+	jobs, run := e.Select(plan).Jobs, e.NewRun(engine.RunOptions{Kind: "run"})
+	x, err := run.Open(t.Context(), jobs[1])
+	require.NoError(t, err)
+	defer x.Close()
+	x.Steps(t.Context(), jobs[2].Flow.Nodes)
+	flow := x.Finish(t.Context())
+	assert.Equal(t, flows.Error, flow.Status, flow.Message)
+	assert.Equal(t, &flows.FlowName{Suite: jobs[0].Suite, Name: "Bob's setup"}, flow.FailedSetup)
+	_, err = run.End()
+	assert.NoError(t, err)
 }

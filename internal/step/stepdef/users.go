@@ -116,7 +116,9 @@ func (st *State) ActAs(ctx context.Context, user User) error {
 		return ErrTooManyUsers
 	default:
 		w, err := st.NewWindow(ctx, user)
-		if err != nil {
+		if verdict.StatusOf(err) == flows.Error {
+			return err
+		} else if err != nil {
 			return verdict.Errorf("%v", err)
 		}
 		i = len(st.users)
