@@ -1,8 +1,9 @@
 // Lists what a user can work on, so that a caller can be told what is new.
 
-import { uniqueTarget } from './describe.js';
+import { aria } from './aria.js';
 import { styleOf } from './memo.js';
-import { nameOf } from './names.js';
+import { labelsOf, nameOf } from './names.js';
+import { offeredTarget } from './offer.js';
 import { counts } from './resolve.js';
 import { controlRoles, isField, roleOf } from './roles.js';
 import { textOf } from './text.js';
@@ -45,12 +46,19 @@ function keyOf(el) {
 /** @type {WeakSet<Element>} */
 const listed = new WeakSet();
 
+/** Whether el is only a nameless part of a widget, whose other parts are the ones to use. @param {Element} el */
+function isPart(el) {
+  if (!isField(el) || labelsOf(el).length > 0 || nameOf(el)) return false;
+  if (['listbox', 'radiogroup'].includes(roleOf(el)) && el.localName !== 'select') return true;
+  return !listed.has(el) && !!closest(el, (up) => aria(up, 'hidden') === 'true' || roleOf(up) === 'option');
+}
+
 /**
  * @param {{known: number[] | null, limit: number}} request known: the keys of an earlier list. limit: how many targets to give.
  * @returns {{keys: number[], fresh: Target[], more: number, focus: Target | null}}
  */
 export function controls({ known, limit }) {
-  const all = allElements().filter((el) => (isControl(el) || isClickable(el)) && counts(el, { byLabel: true }) && !el.closest('select option'));
+  const all = allElements().filter((el) => (isControl(el) || isClickable(el)) && counts(el, { byLabel: true }) && !el.closest('select option') && !isPart(el));
   /** @type {Map<number, number>} */
   const left = new Map();
   for (const key of known ?? []) left.set(key, (left.get(key) ?? 0) + 1);
@@ -71,8 +79,8 @@ export function controls({ known, limit }) {
   const focused = focusedElement();
   return {
     keys: all.map(keyOf),
-    fresh: fresh.slice(0, limit).map(({ el }) => uniqueTarget(el)),
+    fresh: fresh.slice(0, limit).map(({ el }) => offeredTarget(el)),
     more: Math.max(fresh.length - limit, 0),
-    focus: focused && counts(focused, { byLabel: true }) ? uniqueTarget(focused) : null,
+    focus: focused && counts(focused, { byLabel: true }) ? offeredTarget(focused) : null,
   };
 }

@@ -72,16 +72,15 @@ func (l *Locator) tree(ctx context.Context, target *flows.Target, request treeRe
 		}
 		return l.treeOf(ctx, tabs.Main, request)
 	}
-	in, err := l.hold(ctx, *target)
+	in, err := l.hold(ctx, Query{Target: *target, Search: Search{Single: true, ByLabel: request.Explore}})
 	if err != nil {
 		return Tree{}, err
 	}
 	return l.treeOf(ctx, in.Frame, request)
 }
 
-// hold has the page runtime hold the one element that target matches, and says in which frame.
-func (l *Locator) hold(ctx context.Context, target flows.Target) (tabs.Frame, error) {
-	query := Query{Target: target, Search: Search{Single: true}}
+// hold has the page runtime hold the one element that a query matches, and says in which frame.
+func (l *Locator) hold(ctx context.Context, query Query) (tabs.Frame, error) {
 	match, err := l.Look(ctx, query)
 	if err == nil && match.Count != 1 {
 		err = l.Unmatched(query, match)
@@ -90,11 +89,12 @@ func (l *Locator) hold(ctx context.Context, target flows.Target) (tabs.Frame, er
 }
 
 type treeRequest struct {
-	OfHeld  bool `json:"ofHeld"`
-	Values  bool `json:"values"`
-	Seen    bool `json:"seen"`
-	Explore bool `json:"explore"`
-	Room    int  `json:"room"`
+	OfHeld   bool `json:"ofHeld"`
+	Values   bool `json:"values"`
+	Seen     bool `json:"seen"`
+	Explore  bool `json:"explore"`
+	Backdrop bool `json:"backdrop"`
+	Room     int  `json:"room"`
 }
 
 func (l *Locator) treeOf(ctx context.Context, in driver.Frame, request treeRequest) (Tree, error) {
@@ -112,7 +112,8 @@ func (l *Locator) treeOf(ctx context.Context, in driver.Frame, request treeReque
 			}
 			continue
 		}
-		inner, err := l.treeOf(ctx, child, treeRequest{Values: request.Values, Seen: request.Seen, Explore: request.Explore, Room: tree.Room})
+		request.OfHeld, request.Room = false, tree.Room
+		inner, err := l.treeOf(ctx, child, request)
 		if errors.Is(err, tabs.ErrFrameGone) {
 			continue
 		} else if err != nil {

@@ -28,6 +28,8 @@ import { isVisible } from './visibility.js';
  */
 
 const unspokenRoles = setOf('none presentation generic document');
+/** One who explores reads these with the text around them. */
+const inlineRoles = setOf('strong emphasis code time mark subscript superscript');
 const leafRoles = setOf('img textbox searchbox spinbutton slider progressbar meter separator');
 
 /** Ends a run of text. @type {AriaNode} */
@@ -35,6 +37,12 @@ const blockEdge = { role: 'none' };
 
 /** The frames of the last tree. @type {Element[]} */
 let outlinedFrames = [];
+
+/** @type {WeakSet<Element>} */
+const outlined = new WeakSet();
+
+/** Libraries hide the body's other children, or mark what they hide. @param {Element} el */
+const isBehindModal = (el) => outlined.has(el) && (el.parentElement === document.body || el.hasAttribute('data-aria-hidden'));
 
 /** @param {Element} el @param {string} role */
 function statesOf(el, role) {
@@ -53,11 +61,12 @@ function statesOf(el, role) {
 }
 
 /**
- * @param {{ofHeld: boolean, values: boolean, seen: boolean, explore: boolean, room: number}} request
- *   explore: set blocks of text apart, and mark what can be clicked. room: how many nodes may be given.
+ * @param {{ofHeld: boolean, values: boolean, seen: boolean, explore: boolean, backdrop: boolean, room: number}} request
+ *   explore: set blocks of text apart, and mark what can be clicked.
+ *   backdrop: keep the page that a modal has hidden from screen readers since it was last outlined. room: how many nodes may be given.
  * @returns {{nodes: AriaNode[], room: number, text: string} | null} Null when the held element has gone.
  */
-export function ariaTree({ ofHeld, values, seen, explore, room }) {
+export function ariaTree({ ofHeld, values, seen, explore, backdrop, room }) {
   const root = ofHeld ? held : document.documentElement;
   if (ofHeld && !root?.isConnected) return null;
   outlinedFrames = [];
@@ -66,13 +75,15 @@ export function ariaTree({ ofHeld, values, seen, explore, room }) {
    * @param {Element} el @param {Array<AriaNode | string>} into */
   const visit = (el, into) => {
     const style = styleOf(el);
-    if (room <= 0 || style.display === 'none' || aria(el, 'hidden') === 'true') return;
+    if (room <= 0 || style.display === 'none') return;
+    if (aria(el, 'hidden') === 'true' && !(backdrop && isBehindModal(el))) return;
+    if (backdrop) outlined.add(el);
     if (el.matches('iframe, frame')) {
       if (isVisible(el)) into.push({ role: 'iframe', name: describeFrame(el, '').name, frame: outlinedFrames.push(el) });
       return;
     }
     const role = roleOf(el);
-    if (role && !unspokenRoles.has(role) && counts(el, { byLabel: true, options: true })) {
+    if (role && !unspokenRoles.has(role) && !(explore && inlineRoles.has(role)) && counts(el, { byLabel: true, options: true })) {
       room--;
       into.push(describe(el, role));
       return;

@@ -2,18 +2,19 @@
 
 import { fold } from '../../match/textmatch/textmatch.js';
 import { isClickable } from './controls.js';
-import { isOffered, likeness, uniqueTarget } from './describe.js';
+import { isOffered, likeness } from './describe.js';
 import { nameOf, placeholderOf } from './names.js';
+import { captionOf, offeredTarget } from './offer.js';
 import { counts, resolve } from './resolve.js';
 import { controlRoles, isField, roleOf, setOf } from './roles.js';
 import { textOf } from './text.js';
-import { allElements, closest, outermostBelow, parentOf } from './tree.js';
+import { allElements, closest, encloses, outermostBelow, parentOf } from './tree.js';
 import { testIdOf } from './testid.js';
 /** @import { Target } from './resolve.js' */
 
 const fillers = setOf('a an for of in on at to by with next beside near row');
 /** @type {Record<string, string[]>} */
-const everydayKinds = { combobox: ['dropdown', 'select'], listbox: ['dropdown', 'select'], checkbox: ['box', 'toggle'], switch: ['toggle', 'checkbox'], textbox: ['box'], img: ['image'] };
+const everydayKinds = { combobox: ['dropdown', 'select'], listbox: ['dropdown', 'select'], checkbox: ['box', 'toggle'], switch: ['toggle', 'checkbox'], textbox: ['box'], searchbox: ['box'], img: ['image'] };
 
 /**
  * The visible elements most like the query, each as a target that matches it alone.
@@ -30,7 +31,7 @@ export function rankTargets({ query, limit }) {
     const named = words.filter((word) => !kinds.includes(word));
     const ofKind = named.length < words.length;
     const wanted = named.filter((word) => !fillers.has(word));
-    const texts = [nameOf(el), placeholderOf(el), testIdOf(el) ?? '', isField(el) ? '' : textOf(el).slice(0, 300)].map(fold);
+    const texts = [nameOf(el), placeholderOf(el), testIdOf(el) ?? '', isField(el) ? (captionOf(el)?.text ?? '') : textOf(el).slice(0, 300)].map(fold);
     const own = wanted.length === 0 && ofKind ? 0.5 : Math.max(...texts.flatMap((text) => [likeness(wanted.join(' '), text), likeness(whole, text)]));
     if (own < 0.45 && !ofKind) continue;
     const rest = wanted.filter((word) => !texts.some((text) => hasWord(text, word)));
@@ -46,9 +47,9 @@ export function rankTargets({ query, limit }) {
 
   const found = [];
   for (const { el, score } of ranked.slice(0, 2 * limit)) {
-    const target = uniqueTarget(el);
+    const target = offeredTarget(el);
     const { elements } = resolve(target, { single: true, byLabel: true });
-    if (elements.length === 1 && elements[0] === el && found.push({ target, score }) === limit) break;
+    if (elements.length === 1 && encloses(el, elements[0]) && found.push({ target, score }) === limit) break;
   }
   return found;
 }

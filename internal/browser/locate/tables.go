@@ -42,7 +42,7 @@ func (l *Locator) Items(ctx context.Context, target flows.Target, enough Enough)
 }
 
 func (l *Locator) contents(ctx context.Context, target flows.Target, method string, columns []string, enough Enough) (*Table, error) {
-	in, err := l.hold(ctx, target)
+	in, err := l.hold(ctx, Query{Target: target, Search: Search{Single: true}})
 	if err != nil {
 		return nil, err
 	}

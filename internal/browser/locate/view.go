@@ -31,7 +31,7 @@ func (l *Locator) Explore(ctx context.Context, target *flows.Target, values bool
 // View looks at the page, and gives up to limit controls that are new since an earlier view.
 func (l *Locator) View(ctx context.Context, earlier View, limit int) (view View, err error) {
 	err = l.settle.Retry(ctx, func() error {
-		tree, err := l.tree(ctx, nil, treeRequest{Explore: true})
+		tree, err := l.tree(ctx, nil, treeRequest{Explore: true, Backdrop: true})
 		if err != nil {
 			return err
 		}

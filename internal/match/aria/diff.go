@@ -39,7 +39,7 @@ func (r *reading) add(nodes []*Node, told bool) {
 		inner := told
 		switch {
 		case slices.Contains(controlRoles, n.Role):
-			name := n.Role + " " + strconv.Quote(r.mask(n.Name))
+			name := strings.TrimSuffix(n.Role+" "+strconv.Quote(r.mask(n.Name)), ` ""`)
 			if r.controls[name] == nil {
 				r.order = append(r.order, name)
 			}
@@ -61,21 +61,6 @@ func (r *reading) add(nodes []*Node, told bool) {
 
 func (n *Node) isField() bool { return n.Role != "link" && slices.Contains(controlRoles, n.Role) }
 
-// Terse leaves out each text that only names the field beside it, and each paragraph that then only holds a field.
-func Terse(nodes []*Node) (kept []*Node) {
-	for i, n := range nodes {
-		names := func(other *Node) bool { return other.isField() && other.Role != "button" && other.Name == n.Name }
-		switch n.Children = Terse(n.Children); {
-		case n.Role == textRole && slices.ContainsFunc(nodes[max(i-1, 0):min(i+2, len(nodes))], names):
-		case n.Role == "paragraph" && len(n.Children) == 1 && n.Children[0].isField():
-			kept = append(kept, n.Children[0])
-		default:
-			kept = append(kept, n)
-		}
-	}
-	return kept
-}
-
 // Diff compares two trees. What has only moved is no difference.
 func Diff(before, after []*Node, mask func(string) string) Difference {
 	then, now := read(before, mask), read(after, mask)
@@ -92,7 +77,24 @@ func Diff(before, after []*Node, mask func(string) string) Difference {
 			}
 		}
 	}
+	d.States = counted(d.States)
 	return d
+}
+
+// counted gives each text once, with how often it stands if that is more.
+func counted(texts []string) (once []string) {
+	counts := map[string]int{}
+	for _, text := range texts {
+		if counts[text]++; counts[text] == 1 {
+			once = append(once, text)
+		}
+	}
+	for i, text := range once {
+		if counts[text] > 1 {
+			once[i] += " ×" + strconv.Itoa(counts[text])
+		}
+	}
+	return once
 }
 
 // without takes each of others out of texts once.
