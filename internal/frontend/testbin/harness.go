@@ -3,6 +3,7 @@ package testbin
 import (
 	"errors"
 	"go/ast"
+	"go/build/constraint"
 	"path"
 	"regexp"
 	"slices"
@@ -24,6 +25,11 @@ func (entry Entry) Harness() (saveflow.Harness, error) {
 	}
 	source := func(node ast.Node) string { return string(entry.Source[node.Pos()-1 : node.End()-1]) }
 	h := saveflow.Harness{Package: entry.File.Name.Name, T: parameters[0].Names[0].Name, Config: source(entry.Call.Args[1])}
+	for line := range strings.Lines(string(entry.Source[:entry.File.Package-1])) {
+		if line = strings.TrimSpace(line); constraint.IsGoBuild(line) {
+			h.Constraint = line
+		}
+	}
 	used := qualifiers(entry.Call.Args[1])
 	for _, statement := range statements[:at] {
 		h.Setup += source(statement) + "\n"

@@ -177,3 +177,13 @@ func absolute(value string, isList bool) string {
 	}
 	return strings.Join(paths, ",")
 }
+
+// CompileTest compiles the package of a test file with its tests, and keeps nothing. Its error has the compiler's lines.
+func CompileTest(ctx context.Context, path string) error {
+	const files = `{{range .TestGoFiles}}{{println .}}{{end}}{{range .XTestGoFiles}}{{println .}}{{end}}`
+	output, err := goCommand(ctx, filepath.Dir(path), "list", "-export", "-test", "-f", files, ".")
+	if err == nil && !strings.Contains("\n"+string(output), "\n"+filepath.Base(path)+"\n") {
+		return errors.New("go leaves out a file of that name, or with those build tags")
+	}
+	return err
+}

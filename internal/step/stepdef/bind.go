@@ -62,6 +62,20 @@ func (b Bound) AsPhrase() (flows.Step, bool) {
 	return phrase, whole
 }
 
+// Plainly gives the step with a bare name for its target, where that means the same: I see "Saved".
+func (b Bound) Plainly() Bound {
+	if b.builtin == nil || b.Step.Target == nil || b.Step.Target.Text == "" || b.Step.Target.Role != "" {
+		return b
+	}
+	plain, bare := b, *b.Step.Target
+	bare.Name, bare.Text = bare.Text, ""
+	plain.Step.Target = &bare
+	if read := plain.Step; b.builtin.normalize(&read) != nil || read.Target.String() != b.Step.Target.String() {
+		return b
+	}
+	return plain
+}
+
 // meaning is what a phrase matches: the project's steps, else the built-in ones.
 type meaning struct {
 	own      []*Own

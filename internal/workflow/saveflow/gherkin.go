@@ -58,7 +58,7 @@ func writeStep(out *strings.Builder, keyword string, step written) error {
 	phrase := step.Step
 	if step.node != nil {
 		var whole bool
-		if phrase, whole = step.node.AsPhrase(); !whole {
+		if phrase, whole = step.node.Plainly().AsPhrase(); !whole {
 			return fmt.Errorf("no Gherkin phrase says all of the step %s; save the flow as JSON or Go", phrase.Phrase)
 		}
 	}

@@ -18,11 +18,12 @@ const module = "github.com/verifyflow/verifyflow"
 
 // Harness is what a Go test needs to get at the project's app.
 type Harness struct {
-	Package string
-	Imports []string // as written in an import block
-	T       string   // the name of the *testing.T that Setup and Config use
-	Setup   string   // statements that come before Config
-	Config  string   // an expression of type verifytest.Config
+	Constraint string // a //go:build line, or ""
+	Package    string
+	Imports    []string // as written in an import block
+	T          string   // the name of the *testing.T that Setup and Config use
+	Setup      string   // statements that come before Config
+	Config     string   // an expression of type verifytest.Config
 }
 
 // TestName makes the name of a Go test from a few words.
@@ -65,8 +66,8 @@ func Go(test string, h Harness, all []flows.Flow, compile Compile) ([]byte, erro
 			standard.WriteString(spec + "\n")
 		}
 	}
-	return format.Source(fmt.Appendf(nil, "package %s\n\nimport (\n%s\n%s)\n\nfunc %s(%s *testing.T) {\n%sverifytest.New(%s, %s).Run(%s)\n}\n",
-		h.Package, &standard, &others, test, h.T, h.Setup, h.T, h.Config, strings.Join(list, ", ")))
+	return format.Source(fmt.Appendf(nil, "%s\n\npackage %s\n\nimport (\n%s\n%s)\n\nfunc %s(%s *testing.T) {\n%sverifytest.New(%s, %s).Run(%s)\n}\n",
+		h.Constraint, h.Package, &standard, &others, test, h.T, h.Setup, h.T, h.Config, strings.Join(list, ", ")))
 }
 
 func goFlow(options flows.Flow, lines string) string {

@@ -15,6 +15,8 @@ import (
 type Secrets struct {
 	// Set has the values of the secrets that the environment has, by name.
 	Set map[string]string
+	// Earlier has those of the secrets that other files use and the environment lacks, where known.
+	Earlier map[string]string
 	// Names lists those that the flows use.
 	Names []string
 
@@ -51,27 +53,32 @@ var numbered = regexp.MustCompile(`_\d+$`)
 // nameFor gives the name that a value has already, or else one like the proposal that means nothing else.
 func (s *Secrets) nameFor(proposal, value string) string {
 	var same []string
-	for _, table := range []map[string]string{s.Set, s.values} {
+	for _, table := range []map[string]string{s.Set, s.Earlier, s.values} {
 		for name, other := range table {
 			if other == value && value != "" {
 				same = append(same, name)
 			}
 		}
 	}
-	if len(same) > 0 {
-		return slices.Min(same)
-	}
 	stem := numbered.ReplaceAllString(proposal, "")
 	name := stem
-	for n := 2; slices.Contains(s.Names, name) || value != "" && s.Set[name] != ""; n++ {
+	for n := 2; slices.Contains(s.Names, name) || value != "" && s.Set[name]+s.Earlier[name] != ""; n++ {
 		name = stem + "_" + strconv.Itoa(n)
+	}
+	if len(same) > 0 {
+		name = slices.Min(same)
 	}
 	if s.values == nil {
 		s.values = map[string]string{}
 	}
-	s.values[name] = value
+	if s.Set[name] == "" {
+		s.values[name] = value
+	}
 	return name
 }
+
+// Typed gives the values of the names that the environment lacks, where known. They must not be shown.
+func (s *Secrets) Typed() map[string]string { return s.values }
 
 // Unset lists the names that the flows use and the environment lacks.
 func (s *Secrets) Unset() []string {
