@@ -81,33 +81,40 @@ func (b *bench) agent() error {
 	if b.verbose {
 		log = os.Stderr
 	}
-	ours, theirs := &conversation{bench: b, log: log}, &conversation{bench: b, log: log}
-	if err := errors.Join(ours.withVerifyflow(app.URL), theirs.withPlaywright(app.URL)); err != nil {
+	ours, full, theirs := &conversation{bench: b, log: log}, &conversation{bench: b, log: log}, &conversation{bench: b, log: log}
+	if err := errors.Join(ours.withVerifyflow(app.URL, `,"brief":true`), full.withVerifyflow(app.URL, ""), theirs.withPlaywright(app.URL)); err != nil {
 		return err
 	}
 	for _, row := range []struct {
-		what         string
-		ours, theirs int
+		what               string
+		ours, full, theirs int
 	}{
-		{"calls", ours.calls, theirs.calls}, {"bytes of replies", ours.received, theirs.received},
-		{"bytes both ways", ours.sent + ours.received, theirs.sent + theirs.received},
+		{"calls", ours.calls, full.calls, theirs.calls}, {"bytes of replies", ours.received, full.received, theirs.received},
+		{"bytes both ways", ours.sent + ours.received, full.sent + full.received, theirs.sent + theirs.received},
 	} {
-		fmt.Printf("| An agent's task, %s | Verifyflow | %d | |\n| An agent's task, %[1]s | Playwright MCP | %[3]d | %.2f× |\n",
-			row.what, row.ours, row.theirs, float64(row.theirs)/float64(row.ours))
+		fmt.Printf("| An agent's task, %s | Verifyflow, brief | %d | |\n", row.what, row.ours)
+		beside := func(name string, n int) {
+			fmt.Printf("| An agent's task, %s | %s | %d | %.2f× |\n", row.what, name, n, float64(n)/float64(row.ours))
+		}
+		beside("Verifyflow, with every field", row.full)
+		beside("Playwright MCP", row.theirs)
 	}
 	return nil
 }
 
-func (c *conversation) withVerifyflow(url string) error {
+func (c *conversation) withVerifyflow(url, moreArguments string) error {
 	if c.session, c.err = c.connect(c.command(c.work, c.verifyflow(), "mcp", "--url", url, "--step-timeout", "30s")); c.err != nil {
 		return c.err
 	}
 	defer c.session.Close()
-	c.call("open_url", `{"url":"/"}`)
+	defer os.Remove(filepath.Join(c.work, "order.feature"))
+	c.call("open_url", `{"url":"/"%s}`, moreArguments)
 	id := c.read(`"session_id":"([^"]+)"`)
 	act := func(steps ...string) {
-		list, _ := json.Marshal(steps) // they are strings
-		c.call("act", `{"session_id":%q,"steps":%s}`, id, list)
+		for i, phrase := range steps { // as the tool's schema has them
+			steps[i] = fmt.Sprintf(`{"step":%q}`, phrase)
+		}
+		c.call("act", `{"session_id":%q,"steps":[%s]}`, id, strings.Join(steps, ","))
 		c.read(`^{"status":"passed"`)
 	}
 	fill := func(field, value string) string { return fmt.Sprintf("I fill %q with %q", field, value) }

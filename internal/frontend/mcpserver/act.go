@@ -18,7 +18,7 @@ import (
 
 type actArguments struct {
 	SessionID         string       `json:"session_id" required:"true"`
-	Steps             []flows.Step `json:"steps" required:"true" help:"As for verify_flow"`
+	Steps             []flows.Step `json:"steps" required:"true" help:"Such as {\"step\": \"I fill the \\\"Email\\\" field with \\\"a\\\"\"}, I click …, I see …; list_steps has all"`
 	IncludeScreenshot bool         `json:"include_screenshot"`
 }
 
@@ -43,7 +43,7 @@ type actReply struct {
 var actTool = newTool(tool{
 	Name: "act", Group: "Explore", Destructive: true, Rebuilds: true,
 	Description: "Run any steps in a session. Gives their outcome, new errors, and what changed in the page, with new controls as targets. A failed step does not end the session.",
-	Notes:       "`status` is that of these steps alone; read `errors` too. [`changes`](agents.md#what-an-action-changed) is empty if the page is as it was. `remembered` has what `I remember` read. A download is kept only if the same call expects it, or has a Go step.",
+	Notes:       "`status` is that of these steps alone; read `errors` too. [`changes`](agents.md#what-an-action-changed) is empty if the page is as it was, the values of its fields aside. `remembered` has what `I remember` read. A download is kept only if the same call expects it, or has a Go step.",
 }, act)
 
 func act(ctx context.Context, c *call, a actArguments) (any, error) {
@@ -55,6 +55,7 @@ func act(ctx context.Context, c *call, a actArguments) (any, error) {
 		c.budget = failureBudget + changesBytes
 		reply := c.perform(ctx, s, nodes, a.IncludeScreenshot)
 		reply.Changes = s.changesBy(ctx, nodes, s.results[len(s.results)-len(nodes):])
+		s.shorten(&reply)
 		return reply, nil
 	})
 }

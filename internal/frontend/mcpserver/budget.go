@@ -16,7 +16,7 @@ const (
 )
 
 // wholeKeys name what trimming leaves alone: verdicts, and what leads to the rest.
-var wholeKeys = []string{"status", "verdict", "run_id", "session_id", "junit", "report", "path", "screenshot", "outline_file", "next_cursor"}
+var wholeKeys = []string{"status", "verdict", "run_id", "session_id", "junit", "report", "path", "screenshot", "outline", "outline_file", "next_cursor"}
 
 // fit trims a JSON object towards a budget. It shortens long texts and drops the
 // tails of lists, counting those in a field such as evidence_omitted. A list keeps

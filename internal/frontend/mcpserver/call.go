@@ -30,6 +30,8 @@ type Request struct {
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	// Ended says why the session that the arguments name is gone, if a supervisor ended it.
 	Ended string `json:"ended,omitempty"`
+	// Earlier is what a supervisor's earlier children remembered, for a call that saves a flow.
+	Earlier recollection `json:"earlier,omitzero"`
 }
 
 // Response is what came of a Request.
@@ -88,7 +90,8 @@ type call struct {
 
 	redactor  *redact.Redactor // the session's, once the call has one
 	sessionID string
-	budget    int // of the reply's text
+	brief     bool // it has a session that is
+	budget    int  // of the reply's text
 	files     []File
 	shown     []string // redacted texts of steps, from which the audit log learns what is no secret
 }

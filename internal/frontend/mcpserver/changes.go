@@ -93,10 +93,12 @@ func isUrgent(text string) bool {
 }
 
 func isLastTarget(focus flows.Target, nodes []graph.Node) bool {
-	name := func(t flows.Target) string { return t.Name + t.Label + t.Text + t.Placeholder }
+	name := func(t flows.Target) string {
+		return strings.ToLower(strings.TrimRight(t.Name+t.Label+t.Text+t.Placeholder, " :*"))
+	}
 	for _, node := range slices.Backward(nodes) {
-		if node.Kind == stepdef.Action {
-			return node.Step.Target != nil && name(focus) != "" && strings.EqualFold(name(*node.Step.Target), name(focus))
+		if target := node.Step.Target; node.Kind == stepdef.Action {
+			return target != nil && (target.String() == focus.String() || name(focus) != "" && name(*target) == name(focus))
 		}
 	}
 	return false

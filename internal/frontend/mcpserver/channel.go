@@ -17,8 +17,8 @@ import (
 
 // A supervisor and its child talk JSON over a socket in a private folder, so that
 // nothing that the app prints can get in between. The first connection carries a
-// greeting from the child, and at the end a farewell to it. Each later one carries
-// a Request and then events; closing it cancels the call.
+// greeting from the child, and at the end a farewell to it and its recollection. Each later one
+// carries a Request and then events; closing it cancels the call.
 
 // ChannelVariable tells a test binary at which socket to serve, and rootVariable which folder is the project.
 const (
@@ -60,7 +60,8 @@ func ServeChild(c config.Config) error {
 	}
 	defer driver.Shutdown()
 	bye := farewell{Reason: "the server was stopped", PatienceMS: ExitPatience.Milliseconds()}
-	defer func() { s.Close(bye.Reason, time.Duration(bye.PatienceMS)*time.Millisecond) }()
+	end := sync.OnceFunc(func() { s.Close(bye.Reason, time.Duration(bye.PatienceMS)*time.Millisecond) })
+	defer end()
 	if s.packageDir, err = resolve("."); err != nil {
 		return err
 	}
@@ -85,6 +86,10 @@ func ServeChild(c config.Config) error {
 		return err
 	}
 	_ = json.NewDecoder(control).Decode(&bye) // a supervisor that has died says nothing
+	_ = listener.Close()                      // no call is to come
+	end()
+	_ = control.SetWriteDeadline(time.Now().Add(time.Second)) // an older supervisor does not read it
+	_ = json.NewEncoder(control).Encode(s.memory.recall())
 	return nil
 }
 

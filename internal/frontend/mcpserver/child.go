@@ -25,6 +25,7 @@ type child struct {
 	socket  string
 	control net.Conn
 	output  *outputTail
+	heir    *memory // gets what the child remembered
 
 	// What it runs: the hashes of the binary's inputs, and of the files that its app may have loaded.
 	inputs, assets, commandSources string
@@ -39,7 +40,7 @@ type child struct {
 }
 
 func (s *Supervisor) startChild(binary testbin.Binary, socket string) (*child, error) {
-	c := &child{socket: socket, inputs: binary.Inputs, output: &outputTail{log: s.redactor.Writer(s.log), redactor: s.redactor}}
+	c := &child{socket: socket, heir: &s.memory, inputs: binary.Inputs, output: &outputTail{log: s.redactor.Writer(s.log), redactor: s.redactor}}
 	var err error
 	if c.process, err = binary.Start(s.flags, []string{ChannelVariable + "=" + socket, rootVariable + "=" + s.pkg.Root}, c.output); err != nil {
 		return nil, err
@@ -103,11 +104,21 @@ func (c *child) call(ctx context.Context, request Request, progress func(string)
 // stop has the child end its sessions and leave. It is killed if it has not soon after its patience, or once hurry is closed.
 func (c *child) stop(reason string, patience time.Duration, hurry <-chan struct{}) {
 	_ = json.NewEncoder(c.control).Encode(farewell{reason, patience.Milliseconds()}) // it may be dead
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		var left recollection
+		if json.NewDecoder(c.control).Decode(&left) == nil {
+			c.heir.add(left)
+		}
+	})
 	select {
 	case <-c.process.Done():
 	case <-hurry:
 	case <-time.After(patience + 500*time.Millisecond):
 	}
+	c.process.Stop()
+	_ = c.control.SetReadDeadline(time.Now().Add(time.Second)) // all that it said is waiting by now
+	reading.Wait()
 	c.kill()
 }
 

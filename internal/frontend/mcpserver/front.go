@@ -14,7 +14,7 @@ import (
 )
 
 const instructions = `Verifyflow gives evidence, from a real browser, that this web app works.
-1. Explore: open_url, then act, which takes many steps and says what changed. The query of get_page_snapshot finds targets. list_steps has the phrases, the project's own first.
+1. Explore: open_url with brief, then act, which takes many steps and says what changed. The query of get_page_snapshot finds targets. list_steps has the phrases, the project's own first.
 2. Verify: verify_flow with at least one assertion. Only "passed" passes. A failure says what was wanted and found, and what went wrong in the page.
 3. Fix the code and repeat the same call. It runs on the new code.
 4. Keep the test: save_flow with the run_id or session_id. It replays the test, and says whether that passes.

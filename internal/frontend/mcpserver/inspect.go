@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"image"
 	"slices"
 	"strconv"
@@ -64,7 +63,7 @@ type snapshotReply struct {
 
 type candidate struct {
 	Phrase string       `json:"phrase"`
-	Target flows.Target `json:"target"`
+	Target flows.Target `json:"target,omitzero"`
 }
 
 type pageTool struct {
@@ -96,12 +95,15 @@ func snapshot(ctx context.Context, c *call, a snapshotArguments) (any, error) {
 			return nil, err
 		}
 		reply := snapshotReply{ContentTrust: untrusted, Page: s.page(ctx), Outline: clipLines(outline, outlineBytes), Text: clip(text, textBytes)}
+		if within == nil {
+			reply.Outline = contentFirst(outline, outlineBytes)
+		}
 		if a.Query != "" {
 			ranked, err := w.Locate.RankTargets(s.patient(ctx), clip(a.Query, 200), rankedTargets)
 			if err != nil {
 				return nil, err
 			}
-			reply.Outline, reply.Text, reply.Targets = clipLines(outline, outlineBytes/8), clip(text, textBytes/8), []candidate{}
+			reply.Outline, reply.Text, reply.Targets = contentFirst(outline, outlineBytes/8), clip(text, textBytes/8), []candidate{}
 			if len(ranked) > 0 {
 				reply.Outline, reply.Text = s.outlineOf(ctx, ranked, a.Values), ""
 			}
@@ -114,6 +116,7 @@ func snapshot(ctx context.Context, c *call, a snapshotArguments) (any, error) {
 			text := func(s string) string { return clip(c.redactor.String(s), 500) }
 			reply.PageTools = append(reply.PageTools, pageTool{text(t.Name), text(t.Description), text(string(t.InputSchema))})
 		}
+		s.shortenSnapshot(&reply, within == nil)
 		return reply, nil
 	})
 }
@@ -134,15 +137,6 @@ func (s *session) outlineOf(ctx context.Context, targets []flows.Target, values 
 		}
 	}
 	return clipLines(strings.Join(parts, "\n"), outlineBytes/8)
-}
-
-// clipLines cuts an outline after a whole line.
-func clipLines(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	end := max(strings.LastIndexByte(text[:limit], '\n'), 0)
-	return fmt.Sprintf("%s\n# %d more lines; get_page_snapshot takes a target or a query", text[:end], strings.Count(text[end:], "\n"))
 }
 
 type diagnosticsArguments struct {

@@ -51,6 +51,7 @@ func TestASavedSessionIsReplayed(t *testing.T) {
 	assert.Equal(t, 2, strings.Count(saved.Get("text"), "${secret:PASSWORD}"))
 	assert.Contains(t, saved.Get("action_needed"), "set VERIFYFLOW_SECRET_PASSWORD,")
 	assert.NotContains(t, saved.Text, "Otter")
+	assert.Contains(t, saved.Get("text"), `Then I see "Open" immediately`)
 	assert.Contains(t, client.Refused("verify_flow", `{"file": "open.feature"}`), "a person must restart the server with the environment variable VERIFYFLOW_SECRET_PASSWORD")
 }
 
@@ -73,6 +74,9 @@ func TestASavedTicketIsReplayedAndStaysATicket(t *testing.T) {
 	assert.Contains(t, feature.Get("flows.0.steps.0.message"), "Total 5")
 	assert.Contains(t, feature.Get("text"), `# Criterion AC1: The total is right (I see `)
 	assert.Contains(t, client.Call("save_flow", `{"run_id": %s, "path": "total_test.go", "no_replay": true}`, ran.Get("run_id")).Get("text"), "// Ticket BUG-1: Wrong total\n")
+	uncompiled := client.Call("save_flow", `{"run_id": %s, "path": "total_test.go", "overwrite": true}`, ran.Get("run_id"))
+	assert.Equal(t, "error", uncompiled.Get("status"))
+	assert.Contains(t, uncompiled.Get("message"), "go.mod")
 	assert.Empty(t, client.Call("save_flow", `{"run_id": %s, "path": "total.json", "no_replay": true}`, ran.Get("run_id")).Get("status"))
 
 	fixed.Store(true)

@@ -50,6 +50,10 @@ func TestSavedFlowsDoNotShareASecretsName(t *testing.T) {
 	run := client.Call("verify_flow", `{"gherkin": %s}`, scenario("plum-4417")+scenario("otter-9920")).Get("run_id")
 	saved := client.Call("save_flow", `{"run_id": %s, "path": "codes.feature"}`, run)
 	assert.JSONEq(t, `["VERIFYFLOW_SECRET_CODE", "VERIFYFLOW_SECRET_CODE_2"]`, saved.Get("secrets"))
+
+	run = client.Call("verify_flow", `{"gherkin": %s}`, scenario("otter-9920")+scenario("heron-5063")).Get("run_id")
+	saved = client.Call("save_flow", `{"run_id": %s, "path": "more.feature", "no_replay": true}`, run)
+	assert.JSONEq(t, `["VERIFYFLOW_SECRET_CODE_2", "VERIFYFLOW_SECRET_CODE_3"]`, saved.Get("secrets"), "nor do two files")
 }
 
 // start calls verify_flow in the background, and gives the reply's text.

@@ -25,6 +25,8 @@ type openArguments struct {
 	HTML              string          `json:"html" help:"256 KiB at most"`
 	Viewport          *flows.Viewport `json:"viewport"`
 	Profile           string          `json:"profile" help:"Names a sign-in that is restored now and saved on close"`
+	Steps             []flows.Step    `json:"steps" help:"Run once the page is open"`
+	Brief             bool            `json:"brief" help:"Set it: the session's replies then repeat nothing"`
 	IncludeScreenshot bool            `json:"include_screenshot"`
 	Options           runOptions      `json:"options" schema:"brief" help:"As for verify_flow"`
 }
@@ -38,7 +40,8 @@ var openURLTool = newTool(tool{
 	Name: "open_url", Group: "Explore", Destructive: true, Rebuilds: true,
 	Description: "Open a url or raw html in a new, isolated browser session. Gives session_id, the page's errors and a short outline.",
 	Notes: "Sessions are capped (`max-sessions`), expire when idle (`session-idle`), and end when the project is rebuilt. " +
-		"Raw HTML is never written to disk, so such a session has no trace. If the page cannot be opened, no session is left open.",
+		"Raw HTML is never written to disk, so such a session has no trace. If the page cannot be opened, no session is left open. " +
+		"See [Brief replies](agents.md#brief-replies).",
 }, openURL)
 
 var closeSessionTool = newTool(tool{
@@ -54,7 +57,7 @@ func openURL(ctx context.Context, c *call, a openArguments) (any, error) {
 	if a.Viewport != nil {
 		a.Options.Viewport = a.Viewport
 	}
-	flow := flows.Flow{Name: "session", Steps: []flows.Step{{Action: "goto", URL: a.URL, Source: flows.Position{Path: "url"}}}}
+	flow := flows.Flow{Name: "session", Steps: append([]flows.Step{{Action: "goto", URL: a.URL, Source: flows.Position{Path: "url"}}}, a.Steps...)}
 	var err error
 	if flow.Profile, err = c.savedProfile(a.Profile); err != nil {
 		return nil, err
@@ -71,9 +74,9 @@ func openURL(ctx context.Context, c *call, a openArguments) (any, error) {
 	}
 	defer c.release(s)
 
-	s.written = 1
+	s.written, s.brief = len(flow.Steps), a.Brief
 	reply := c.perform(ctx, s, job.Flow.Nodes, a.IncludeScreenshot)
-	if reply.Status != flows.Passed {
+	if reply.Status != flows.Passed && (len(a.Steps) == 0 || s.results[0].Status != flows.Passed) {
 		c.sessions.each(func(open *session) { // what was saved is worth more than what this session has
 			if open == s {
 				s.profile = ""
@@ -83,9 +86,10 @@ func openURL(ctx context.Context, c *call, a openArguments) (any, error) {
 		return reply, nil
 	}
 	if outline, _, err := s.x.State.Window.Locate.Explore(s.patient(ctx), nil, false); err == nil {
-		reply.Outline = clipLines(outline, 2000)
+		reply.Outline = contentFirst(outline, 2000)
 		_, _, _ = s.look(ctx, 0) // without it, act tells all as new
 	}
+	s.shorten(&reply)
 	c.budget = 2 * failureBudget
 	return reply, nil
 }

@@ -159,7 +159,7 @@ func (c *call) runJobs(ctx context.Context, e *engine.Engine, options engine.Run
 	options.Altered = options.Altered || e.Config.Revision != c.engine.Config.Revision // nothing shows that the app runs that tree
 	run := workflow.NewRun(e, options)
 	for _, job := range jobs {
-		c.unmasked.add(run.ID, job.Name, job.Flow)
+		c.memory.addFlow(run.ID, job.Name, job.Flow)
 	}
 	run.All(ctx, jobs)
 	result := endRun(run)

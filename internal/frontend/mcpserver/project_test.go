@@ -30,7 +30,9 @@ func New() http.Handler {
 	return mux
 }`,
 	"app/pages/form.html": `<!doctype html><h1>Old title</h1><form action=/hello><label>Name <input name=name></label><button>Greet</button></form>`,
-	"e2e/e2e_test.go": `package e2e
+	"e2e/e2e_test.go": `//go:build !plan9
+
+package e2e
 
 import (
 	"testing"
@@ -74,6 +76,8 @@ func TestAnAgentFindsFixesAndKeeps(t *testing.T) {
 	require.Equal(t, "failed", broken.Get("status"), broken.Text)
 	session := client.Call("open_url", `{"url": "/"}`).Get("session_id")
 
+	client.Call("act", `{"session_id": %s, "steps": [%s, %s, "I see \"Name\""]}`, session, `I fill "Name" with "plum-4417" (secret)`, `I fill "Name" with "plum-4417" (secret)`)
+
 	edit("app/app.go", `Goodbye, ", r`, `Hello, ", missing, r`)
 	assert.Regexp(t, `app.go:\d+:\d+: undefined: missing`, client.Refused("verify_flow", greet))
 	assert.Contains(t, client.Call("get_page_snapshot", `{"session_id": %s}`, session).Text, "Old title", "a compile error ends no session")
@@ -84,6 +88,9 @@ func TestAnAgentFindsFixesAndKeeps(t *testing.T) {
 	require.Equal(t, "passed", fixed.Get("status"), fixed.Text)
 	assert.NotEqual(t, broken.Get("revision"), fixed.Get("revision"))
 	assert.Contains(t, client.Refused("act", `{"session_id": %s, "steps": ["I reload the page"]}`, session), "rebuilt")
+	kept := client.Call("save_flow", `{"session_id": %s, "path": "kept.feature"}`, session)
+	assert.Equal(t, []string{"passed", `["VERIFYFLOW_SECRET_NAME"]`}, []string{kept.Get("status"), kept.Get("secrets")}, "what was typed outlasts the rebuild: %s", kept.Text)
+	require.NoError(t, os.Remove(kept.Get("path")))
 
 	assert.Contains(t, client.Refused("verify_flow", `{"steps": ["I open \"/exit\""]}`), "out of cheese")
 	edit("app/pages/form.html", "New title", "Our title")
@@ -92,8 +99,11 @@ func TestAnAgentFindsFixesAndKeeps(t *testing.T) {
 	assert.Equal(t, []string{"crashed", "passed", "refused"}, []string{log.Get("calls.0.outcome"), log.Get("calls.1.outcome"), log.Get("calls.2.outcome")})
 
 	for _, path := range []string{"e2e/features/greet.feature", "e2e/features/greet.json", "e2e/greet_test.go"} {
-		client.Call("save_flow", `{"run_id": %s, "path": %s, "name": "greets by name"}`, fixed.Get("run_id"), path)
+		saved := client.Call("save_flow", `{"run_id": %s, "path": %s, "name": "greets by name"}`, fixed.Get("run_id"), path)
+		assert.Equal(t, "passed", saved.Get("status"), saved.Text)
 	}
+	assert.Contains(t, client.Call("save_flow", `{"run_id": %s, "path": "e2e/on_plan9_test.go"}`, fixed.Get("run_id")).Get("message"), "go leaves out a file of that name")
+	edit("e2e/greet_test.go", "//go:build !plan9\n", "") // it has the serving test's tags
 	require.NoError(t, client.Close())
 	output := flowtest.Exec(t, dir, env, "go", "test", "-v", "-vet=off", "-ldflags=-s -w", "./e2e")
 	require.Zero(t, output.Exit, output.String())

@@ -6,47 +6,15 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/verifyflow/verifyflow/flows"
 	"github.com/verifyflow/verifyflow/internal/engine"
-	"github.com/verifyflow/verifyflow/internal/step/graph"
+	"github.com/verifyflow/verifyflow/internal/frontend/testbin"
 	"github.com/verifyflow/verifyflow/internal/step/stepdef"
 	"github.com/verifyflow/verifyflow/internal/workflow/saveflow"
 )
 
-const (
-	secretVariable  = "VERIFYFLOW_SECRET_"
-	rememberedFlows = 100
-)
-
-// unmaskedFlows holds the last flows as they were given, in memory alone. By them
-// save_flow tells which masked values are the same, and replays with no variable set.
-type unmaskedFlows struct {
-	mu    sync.Mutex
-	flows []unmaskedFlow
-}
-
-type unmaskedFlow struct {
-	runID, name string
-	graph       *graph.Flow
-}
-
-func (u *unmaskedFlows) add(runID, name string, g *graph.Flow) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	u.flows = append(u.flows[max(len(u.flows)-rememberedFlows, 0):], unmaskedFlow{runID, name, g})
-}
-
-// find gives nil for a flow that is not held.
-func (u *unmaskedFlows) find(runID, name string) *graph.Flow {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	if i := slices.IndexFunc(u.flows, func(f unmaskedFlow) bool { return f.runID == runID && f.name == name }); i >= 0 {
-		return u.flows[i].graph
-	}
-	return nil
-}
+const secretVariable = "VERIFYFLOW_SECRET_"
 
 // draft is the flows of a file that is to be saved.
 type draft struct {
@@ -56,8 +24,8 @@ type draft struct {
 }
 
 // draftOf tidies flows. With keepActions, a session keeps the failed actions that may have had an effect.
-func draftOf(all []ranFlow, keepActions bool, appURL string, compile saveflow.Compile) *draft {
-	d := &draft{secrets: saveflow.Secrets{Set: map[string]string{}}}
+func draftOf(all []ranFlow, keepActions bool, appURL string, earlier map[string]string, compile saveflow.Compile) *draft {
+	d := &draft{secrets: saveflow.Secrets{Set: map[string]string{}, Earlier: earlier}}
 	for _, name := range stepdef.SecretNames(os.Environ()) {
 		d.secrets.Set[name] = os.Getenv(secretVariable + name)
 	}
@@ -72,7 +40,7 @@ func draftOf(all []ranFlow, keepActions bool, appURL string, compile saveflow.Co
 		tidied := saveflow.Tidy(ran.flow, results, ran.session, appURL, stepdef.SecretNames(os.Environ()), compile)
 		var plain flows.Flow
 		if ran.unmasked != nil && len(tidied.Secrets) > 0 {
-			plain = saveflow.Tidy(ran.unmasked.Canonical(), unmaskedVia(results, ran.unmasked), ran.session, appURL, nil, compile).Flow
+			plain = saveflow.Tidy(ran.unmasked.Flow, ran.unmasked.results(results), ran.session, appURL, nil, compile).Flow
 		}
 		d.flows, d.leftOut = append(d.flows, d.secrets.Name(tidied, plain)), append(d.leftOut, tidied.LeftOut...)
 	}
@@ -82,18 +50,6 @@ func draftOf(all []ranFlow, keepActions bool, appURL string, compile saveflow.Co
 // mayHaveActed says whether a step is an action that failed, and not for want of its target.
 func mayHaveActed(step flows.StepResult) bool {
 	return !step.Assertion && (step.Status == flows.Failed || step.Status == flows.Error) && len(step.Closest) == 0
-}
-
-// unmaskedVia gives results whose @step phrases are as the graph has them.
-func unmaskedVia(results []flows.StepResult, g *graph.Flow) []flows.StepResult {
-	results = slices.Clone(results)
-	for i, result := range results {
-		if j := slices.IndexFunc(g.Nodes, func(n graph.Node) bool { return n.ID == result.ID }); j >= 0 && len(g.Nodes[j].Via) > 0 {
-			via := g.Nodes[j].Via[0]
-			results[i].Via = []string{via.At.String() + ": " + via.Text}
-		}
-	}
-	return results
 }
 
 // replay is what came of running a draft from a clean start.
@@ -132,6 +88,14 @@ func (c *call) replay(ctx context.Context, path string, d *draft) replay {
 		}
 	}
 	return done
+}
+
+// compile holds a Go test that has been written to the compiler, since only its steps were replayed.
+func (c *call) compile(ctx context.Context, path string, r *replay) {
+	c.progress("compiling the test")
+	if err := testbin.CompileTest(ctx, path); err != nil {
+		r.Status, r.Why = flows.Error, c.redactor.String("the file is written, but go test cannot run it; mend or remove it:\n"+err.Error())
+	}
 }
 
 // variablesToSet tells an agent what only a person can do, or is "".

@@ -37,7 +37,7 @@ type saveReply struct {
 	Secrets      []string `json:"secrets,omitempty"` // the variables that must be set
 	LeftOut      []string `json:"left_out,omitempty"`
 	Warnings     []string `json:"warnings,omitempty"`
-	Text         string   `json:"text"`
+	Text         string   `json:"text,omitempty"`
 }
 
 var saveFlowTool = newTool(tool{
@@ -52,8 +52,8 @@ type ranFlow struct {
 	flow    flows.Flow
 	result  flows.FlowResult
 	session bool
-	// unmasked is the flow as it was given, if this process still has that.
-	unmasked *graph.Flow
+	// unmasked is the flow as it was given, if that is still remembered.
+	unmasked *unmaskedFlow
 }
 
 func saveFlow(ctx context.Context, c *call, a saveArguments) (any, error) {
@@ -66,7 +66,7 @@ func saveFlow(ctx context.Context, c *call, a saveArguments) (any, error) {
 	}
 	if open, _ := c.sessions.find(a.SessionID); open != nil {
 		return c.withSession(ctx, a.SessionID, func(ctx context.Context, s *session) (any, error) {
-			ran := ranFlow{c.redactor.Flow(s.graph().Canonical()), flows.FlowResult{Steps: s.results}, true, s.graph()}
+			ran := ranFlow{c.redactor.Flow(s.graph().Canonical()), flows.FlowResult{Steps: s.results}, true, unmasked(s.run.ID, s.job.Name, s.graph())}
 			for _, outcome := range s.x.State.Checks.Finish(s.patient(ctx)) {
 				ran.result.Checks = append(ran.result.Checks, outcome.CheckResult)
 			}
@@ -129,7 +129,7 @@ func (c *call) ranFlows(runID string) ([]ranFlow, error) {
 		if i < 0 {
 			return nil, fmt.Errorf("the flow %q never started, so there is no record of its steps", flow.Name)
 		}
-		ran := ranFlow{result: flow, session: result.Kind == "session", unmasked: c.unmasked.find(runID, flow.Name)}
+		ran := ranFlow{result: flow, session: result.Kind == "session", unmasked: c.recall().flow(runID, flow.Name)}
 		file, err := dir.Artifact(runID, flow.Evidence[i].Path)
 		if err != nil {
 			return nil, err
@@ -167,7 +167,8 @@ func (c *call) save(ctx context.Context, a saveArguments, path string, all []ran
 		}
 		reply.Warnings = append(reply.Warnings, ran.warnings(a.NoReplay)...)
 	}
-	d := draftOf(all, false, appURL, compile)
+	earlier := c.recall().secretsBeside(path)
+	d := draftOf(all, false, appURL, earlier, compile)
 	data, err := c.format(path, title, all[0], d.flows, compile)
 	if err != nil {
 		return nil, err
@@ -176,7 +177,7 @@ func (c *call) save(ctx context.Context, a saveArguments, path string, all []ran
 		reply.replay = c.replay(ctx, path, d)
 	}
 	if reply.RunID != "" && reply.Status != flows.Passed && all[0].session && slices.ContainsFunc(all[0].result.Steps, mayHaveActed) {
-		whole, warning := draftOf(all, true, appURL, compile), "an action in left_out may have done something that later steps need; do that with steps that pass, in a new session"
+		whole, warning := draftOf(all, true, appURL, earlier, compile), "an action in left_out may have done something that later steps need; do that with steps that pass, in a new session"
 		if text, err := c.format(path, title, all[0], whole.flows, compile); err == nil {
 			if again := c.replay(ctx, path, whole); again.Status == flows.Passed {
 				d, data, reply.replay, warning = whole, text, again, "the actions that failed in the session are kept, since the test passes only with them"
@@ -191,7 +192,20 @@ func (c *call) save(ctx context.Context, a saveArguments, path string, all []ran
 		reply.ContentTrust = untrusted
 	}
 	reply.LeftOut, reply.ToDo, reply.Text, c.budget = d.leftOut, variablesToSet(d.secrets), clip(string(data), failureBudget), 3*failureBudget
-	return reply, atomicfile.Write(path, data, 0o644)
+	if all[0].result.Ticket != nil && filepath.Ext(path) != ".json" {
+		reply.Warnings = append(reply.Warnings, "the criteria are comments here, and their assertions run as steps; run_ticket needs the ticket saved as .json")
+	}
+	if err := atomicfile.Write(path, data, 0o644); err != nil {
+		return nil, err
+	}
+	c.memory.add(recollection{Files: map[string]map[string]string{path: d.secrets.Typed()}})
+	if filepath.Ext(path) == ".go" && !a.NoReplay {
+		c.compile(ctx, path, &reply.replay)
+	}
+	if c.brief && reply.Status == flows.Passed {
+		reply.Text = ""
+	}
+	return reply, nil
 }
 
 // warnings say why the saved flow may not pass. A replay finds most of that out.

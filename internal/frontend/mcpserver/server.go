@@ -26,7 +26,7 @@ type Server struct {
 	turns    chan struct{} // holds a token for each queued tool that is running
 	waiting  atomic.Int32
 	sessions sessionTable
-	unmasked unmaskedFlows
+	memory   memory
 
 	life    context.Context
 	stop    context.CancelCauseFunc

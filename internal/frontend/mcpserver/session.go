@@ -25,6 +25,7 @@ type session struct {
 	engine *engine.Engine
 	run    *engine.Run
 	job    engine.Job
+	brief  bool
 
 	// busy holds a token while a call has the session, and guards the next block.
 	busy     chan struct{}
@@ -35,6 +36,7 @@ type session struct {
 	reported map[int]bool       // the journal's faults that a reply has told
 	cleared  map[string]int     // by kind of diagnostics, the last Seq that is no longer listed
 	sights   map[*browser.Window]sight
+	toldPage *flows.PageInfo // by a brief session
 	idle     *time.Timer
 	heard    func(flows.StepResult) // by the call that has it
 	ended    bool
@@ -124,7 +126,7 @@ func (c *call) withSession(ctx context.Context, id string, use func(context.Cont
 	if s.ended {
 		return nil, c.sessionGone(id)
 	}
-	c.redactor = s.x.State.Redactor
+	c.redactor, c.brief = s.x.State.Redactor, s.brief
 	ctx, cancel := limited(ctx, s.engine.Config.RunTimeout)
 	defer cancel()
 	return use(ctx, s)
@@ -213,7 +215,7 @@ func (s *Server) end(ctx context.Context, held *session, reason, summary string)
 			warnings = append(warnings, "the profile was not saved: "+err.Error())
 		}
 	}
-	s.unmasked.add(held.run.ID, held.job.Name, held.graph())
+	s.memory.addFlow(held.run.ID, held.job.Name, held.graph())
 	held.run.Add(held.job, held.x.Finish(ctx))
 	held.x.Close()
 	held.run.Update(func(r *flows.Result) {

@@ -27,6 +27,7 @@ type Supervisor struct {
 	folder   string // private, for binaries and sockets
 
 	dataFiles testbin.DataFiles
+	memory    memory // of the children that have ended
 
 	life context.Context
 	stop context.CancelFunc
@@ -115,6 +116,9 @@ func (s *Supervisor) call(ctx context.Context, request Request, progress func(st
 func (s *Supervisor) forward(ctx context.Context, c *child, request Request, progress func(string)) (Response, error) {
 	if arguments, err := jsontree.Parse(string(request.Arguments)); err == nil {
 		_, request.Ended = s.ended.find(sessionNamed(arguments))
+	}
+	if request.Tool == saveFlowTool.Name {
+		request.Earlier = s.memory.recall()
 	}
 	last, err := c.call(ctx, request, progress)
 	s.mu.Lock()
