@@ -36,6 +36,7 @@ var constructorRows = []struct {
 	{`I go forward`, steps.GoForward()},
 	{`I set the viewport to 360x800`, steps.SetViewport(360, 800)},
 	{`I click the "Save" button`, steps.Click(saveButton)},
+	{`I click the "Save" button while holding "Shift"`, steps.ClickHolding(saveButton, "Shift")},
 	{`I double-click the "Save" button`, steps.DoubleClick(saveButton)},
 	{`I right-click the "Save" button`, steps.RightClick(saveButton)},
 	{`I hover over the "Save" button`, steps.Hover(saveButton)},

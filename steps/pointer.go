@@ -1,15 +1,22 @@
 package steps
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
 	"github.com/verifyflow/verifyflow/flows"
 	"github.com/verifyflow/verifyflow/internal/browser/driver"
+	"github.com/verifyflow/verifyflow/internal/browser/input"
 )
 
 // Click clicks a target.
 func Click(target flows.Target) flows.Step { return here(flows.Step{Action: "click", Target: &target}) }
+
+// ClickHolding clicks a target with modifier keys held down, such as "Shift" or "Control+Shift".
+func ClickHolding(target flows.Target, keys string) flows.Step {
+	return here(flows.Step{Action: "click", Target: &target, Value: &keys})
+}
 
 // DoubleClick double-clicks a target.
 func DoubleClick(target flows.Target) flows.Step {
@@ -45,9 +52,21 @@ func ScrollToBottom() flows.Step {
 func pointerSteps() []*definition {
 	return []*definition{{
 		Action: "click", Kind: action,
-		Help:    "Clicks with the mouse, once the target is visible, enabled, still and not covered.",
-		Phrases: say("I click {target}", "I click on {target}"),
-		Run:     clicking(driver.Click{}),
+		Help:    "Clicks with the mouse, once the target is visible, enabled, still and not covered. It can hold down Shift, Control, Alt or Meta.",
+		Phrases: say("I click {target}", "I click on {target}", "I click {target} while holding {value}"),
+		Normalize: func(step *flows.Step) error {
+			if step.Value == nil {
+				return nil
+			}
+			keys, err := input.Modifiers(*step.Value)
+			if err == nil {
+				step.Value = &keys
+			}
+			return err
+		},
+		Run: func(s *session, step flows.Step) error {
+			return clicking(driver.Click{Holding: *cmp.Or(step.Value, new(""))})(s, step)
+		},
 	}, {
 		Action: "dblclick", Kind: action,
 		Help:    "Double-clicks.",

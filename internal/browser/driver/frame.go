@@ -102,7 +102,8 @@ func (e Element) ContentFrame() (Frame, error) {
 func (e Element) Click(ctx context.Context, offset *Point, how Click) error {
 	//nolint:staticcheck // a handle is what our own matching yields
 	return typed(e.handle.Click(playwright.ElementHandleClickOptions{
-		Button: how.button(), ClickCount: how.count(), Position: (*playwright.Position)(offset), NoWaitAfter: new(true), Timeout: timeoutMS(ctx),
+		Button: how.button(), ClickCount: how.count(), Modifiers: how.modifiers(),
+		Position: (*playwright.Position)(offset), NoWaitAfter: new(true), Timeout: timeoutMS(ctx),
 	}))
 }
 

@@ -11,6 +11,20 @@ func (p Page) PressMouse(down, right bool, count int) error {
 	return typed(p.page.Mouse().Up(playwright.MouseUpOptions{Button: button, ClickCount: &count}))
 }
 
+// HoldKeys presses or lets go of the keys that a click holds.
+func (p Page) HoldKeys(down bool, how Click) error {
+	move := p.page.Keyboard().Up
+	if down {
+		move = p.page.Keyboard().Down
+	}
+	for _, key := range how.modifiers() {
+		if err := move(string(key)); err != nil {
+			return typed(err)
+		}
+	}
+	return nil
+}
+
 // Wheel turns the mouse's wheel by so many pixels.
 func (p Page) Wheel(by Point) error { return typed(p.page.Mouse().Wheel(by.X, by.Y)) }
 

@@ -1,12 +1,29 @@
 package driver
 
-import "github.com/mxschmitt/playwright-go"
+import (
+	"strings"
+
+	"github.com/mxschmitt/playwright-go"
+)
 
 // Point is in CSS pixels.
 type Point struct{ X, Y float64 }
 
 // Click is how to click.
-type Click struct{ Right, Double bool }
+type Click struct {
+	Right, Double bool
+	// Holding names the modifier keys that are down, joined by "+". Only an Element's Click heeds it.
+	Holding string
+}
+
+func (c Click) modifiers() (keys []playwright.KeyboardModifier) {
+	for key := range strings.SplitSeq(c.Holding, "+") {
+		if key != "" {
+			keys = append(keys, playwright.KeyboardModifier(key))
+		}
+	}
+	return keys
+}
 
 func (c Click) button() *playwright.MouseButton {
 	if c.Right {

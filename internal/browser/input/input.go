@@ -21,7 +21,7 @@ func (d *Devices) Click(ctx context.Context, target flows.Target, how driver.Cli
 }
 
 func (d *Devices) click(ctx context.Context, ready Ready, how driver.Click) error {
-	if ready.direct && ready.Point != nil {
+	if ready.direct && ready.Point != nil && how.Holding == "" {
 		return d.finish(ctx, d.tabs.Do(ctx, func(tab tabs.Tab) error { return tab.Click(*ready.Point, how) }))
 	}
 	return d.finish(ctx, d.withElement(ctx, ready, func(element driver.Element) error { return element.Click(ctx, ready.Offset, how) }))

@@ -80,3 +80,15 @@ func keyName(written string) (string, error) {
 	}
 	return "", fmt.Errorf(`unknown key %q; name one such as "Enter", "ArrowDown" or "Control+a", or use "I type" for text`, written)
 }
+
+// Modifiers checks keys that are to be held down, such as "shift+ctrl", and gives their proper names.
+func Modifiers(keys string) (string, error) {
+	names := strings.Split(keys, "+")
+	for i, key := range names {
+		var err error
+		if names[i], err = keyName(strings.TrimSpace(key)); err != nil || !slices.Contains(modifierKeys, names[i]) {
+			return "", fmt.Errorf("%q cannot be held down; use %s", key, strings.Join(modifierKeys, ", "))
+		}
+	}
+	return strings.Join(names, "+"), nil
+}

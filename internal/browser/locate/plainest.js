@@ -2,18 +2,22 @@
 
 import { hasLetterOrDigit, tidy } from '../../match/textmatch/textmatch.js';
 import { shorten } from './describe.js';
-import { labelsOf, nameOf, placeholderOf } from './names.js';
+import { authorName, labelsOf, nameOf, placeholderOf } from './names.js';
 import { resolve } from './resolve.js';
 import { checkableRoles, isField, roleOf, setOf } from './roles.js';
 import { testIdOf } from './testid.js';
 import { piecesOf, textOf } from './text.js';
-import { encloses, outermostBelow, parentOf } from './tree.js';
+import { closest, encloses, outermostBelow, parentOf } from './tree.js';
 /** @import { Target } from './resolve.js' */
 
 const longestName = 80;
+/** Nobody can tell which "the 31st link" is, and any new link moves it. */
+const lastCounted = 5;
+/** A label that says this many letters more than the control shows is advice for screen readers. */
+const longestAddition = 20;
 const wordless = setOf('paragraph strong emphasis presentation none generic document');
-const holderRoles = setOf('row listitem article dialog alertdialog form group radiogroup navigation region banner contentinfo complementary main tabpanel menu listbox toolbar table list search');
-const repeatedRoles = setOf('row listitem article');
+const holderRoles = setOf('row listitem treeitem article dialog alertdialog form group radiogroup navigation region banner contentinfo complementary main tabpanel menu listbox toolbar table list search');
+const repeatedRoles = setOf('row listitem treeitem article');
 
 /**
  * The plainest target that matches el alone: by its own words, then by what it is in, then by its position, and only then by CSS.
@@ -36,11 +40,20 @@ export function plainestTarget(el, unworded = false) {
   const selectors = selectorsOf(el).map((css) => ({ css }));
   // One of several rows is named even while it is the only one, since `the checkbox` would say nothing.
   const unnamed = scopes[0]?.has_text ? [...scoped(kinds), ...kinds] : [...kinds, ...scoped(kinds)];
+  const byPlace = (/** @type {Target[]} */ targets, /** @type {number} */ last) =>
+    targets.map(numbered).find((target) => target.position > 0 && target.position <= last && isUnique(target));
+  const inNumberedRow = () => {
+    const row = closest(parentOf(el), (up) => roleOf(up) === 'row');
+    const position = row ? resolve({ role: 'row' }, {}).elements.indexOf(row) + 1 : 0;
+    const inRow = position > 0 ? kinds.map((kind) => ({ ...kind, within: { role: 'row', position } })) : [];
+    return inRow.find(isUnique) ?? byPlace(inRow, lastCounted);
+  };
   return (
     [...named, ...scoped(named), ...unnamed].find(isUnique) ??
-    [...named, ...(selectors[0].css.startsWith('#') ? [] : kinds)].map(numbered).find((target) => target.position > 0 && isUnique(target)) ??
+    byPlace(named, Infinity) ??
+    (selectors[0].css.startsWith('#') ? undefined : (inNumberedRow() ?? byPlace(unnamed, lastCounted))) ??
     [...selectors, ...scoped(selectors)].find(isUnique) ??
-    numbered(selectors[0])
+    selectors.map(numbered).reduce((best, target) => (target.position > 0 && target.position < best.position ? target : best))
   );
 }
 
@@ -50,28 +63,40 @@ function namesOf(el, unworded) {
   const fits = (/** @type {string | undefined} */ words) => !!words && words.length <= longestName;
   const label = isField(el) && !checkableRoles.has(role) ? labelsOf(el)[0] || placeholderOf(el) : '';
   const [hasRole, name] = [!wordless.has(role || 'none'), nameOf(el)];
+  const names = [...(isField(el) ? [withoutSigns(name)] : []), wordingOf(el), ...(iconGlyphs.test(name) ? [] : [name])].filter(fits);
   return [
     ...(fits(label) ? [{ label: withoutSigns(label) }, { label }] : []),
-    ...(hasRole && role !== 'row' && fits(name) && !(unworded && name === textOf(el)) ? [{ role, name: isField(el) ? withoutSigns(name) : name }, { role, name }] : []),
-    ...(!hasRole && fits(text) ? [{ name: text }, { text }] : []),
+    ...(hasRole && role !== 'row' && !(unworded && name === textOf(el)) ? names.map((words) => ({ role, name: words })) : []),
+    ...(!hasRole && fits(text) && !iconGlyphs.test(text) ? [{ name: text }, { text }] : []),
     ...(testId ? [{ test_id: testId }] : []),
     ...(hasRole && text ? wordsOf(el).map((has_text) => ({ role, has_text })) : []),
   ];
 }
 
+/** An icon font's letters, which show as empty boxes anywhere else. */
+const iconGlyphs = /\p{Co}/u;
+
+/** el's name as a person reads it: without icons, and without what only a style sheet or a screen reader adds. @param {Element} el */
+export function wordingOf(el) {
+  const [name, text] = [nameOf(el), isField(el) ? '' : textOf(el)];
+  const isPadded = hasLetterOrDigit(text) && name.includes(text) && (authorName(el) ? name.length > text.length + longestAddition : roleOf(el) === 'option');
+  return tidy((isPadded ? text : name).split(iconGlyphs).join('')).trim();
+}
+
 /** A label less the colon or star that ends it. @param {string} label */
 const withoutSigns = (label) => label.replace(/[\s:*]+$/, '') || label;
+
+const hasLetter = (/** @type {string} */ text) => Number(/\p{L}/u.test(text));
 
 /** Short texts in el that tell it from its like: headings first, and words before numbers. @param {Element} el @param {Element} [except] */
 function wordsOf(el, except) {
   const headings = outermostBelow(el, (inner) => ['heading', 'rowheader'].includes(roleOf(inner))).map((heading) => textOf(heading));
   const pieces = piecesOf(el).slice(0, 12).filter(({ node }) => !except || !encloses(except, parentOf(node))).map(({ node }) => node.nodeValue ?? '');
   const texts = [...new Set([...headings, ...pieces].map((text) => shorten(tidy(text).trim(), 40)))].filter((text) => hasLetterOrDigit(text));
-  const hasLetter = (/** @type {string} */ text) => Number(/\p{L}/u.test(text));
   return texts.sort((a, b) => hasLetter(b) - hasLetter(a)).slice(0, 3);
 }
 
-/** Ways to name what el is in, nearest first. @param {Element} el @returns {Target[]} */
+/** Ways to name what el is in, nearest first, and those by a mere number last. @param {Element} el @returns {Target[]} */
 function scopesOf(el) {
   /** @type {Target[]} */
   const scopes = [];
@@ -79,22 +104,24 @@ function scopesOf(el) {
     const [role, testId] = [roleOf(up), testIdOf(up)];
     const kind = holderRoles.has(role) ? { role } : testId ? { test_id: testId } : null;
     if (!kind) continue;
-    const name = kind.role && role !== 'row' ? nameOf(up) : '';
+    const name = kind.role && role !== 'row' && role !== 'treeitem' ? nameOf(up) : '';
     if (name && name.length <= longestName) scopes.push({ role, name });
     if (!repeatedRoles.has(role)) scopes.push(kind);
     if (!name && role !== 'main') scopes.push(...wordsOf(up, el).map((has_text) => ({ ...kind, has_text })));
   }
-  return scopes;
+  return scopes.sort((a, b) => hasLetter(b.has_text ?? 'a') - hasLetter(a.has_text ?? 'a'));
 }
 
 /** Selectors for el, leaving out the ids and classes that look generated. @param {Element} el */
 export function selectorsOf(el) {
   const isStable = (/** @type {string | null} */ word) => !!word && /^[a-z][a-z_-]*\d?$/i.test(word);
   const [tag, id, name] = [CSS.escape(el.localName), el.getAttribute('id'), el.getAttribute('name')];
+  const icon = textOf(el) ? undefined : [...(el.firstElementChild?.classList ?? [])].findLast(isStable);
   return [
     ...(isStable(id) ? [`#${id}`] : []),
     ...(isStable(name) ? [`${tag}[name=${name}]`] : []),
     ...[...el.classList].filter(isStable).slice(0, 2).map((word) => `${tag}.${word}`),
+    ...(icon ? [`${tag}:has(.${icon})`] : []),
     tag,
   ];
 }

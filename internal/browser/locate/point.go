@@ -34,8 +34,12 @@ type Subject struct {
 	// Target is the plainest that matches it alone.
 	Target flows.Target
 	Holder *flows.Target // names it without its text, unless it is a control
-	Hover  *flows.Target // what must be hovered for it to show
 	List   *flows.Target // the <select> whose option it is
+
+	Hovers []*flows.Target // what was hovered over for it to show, in order
+	Sought bool            // the wheel brought it into a list that draws only the rows in view
+	Loads  int             // how often the page grew under the wheel before it had it
+	Picker string          // the type of an <input> whose picker a click at the point opens
 
 	Name, Text                  string
 	Value                       *string
@@ -52,12 +56,28 @@ type Subject struct {
 // PointAt describes what is at a point of the viewport or, with none, what has the focus,
 // in whichever frame. It gives nil if there is nothing. An element whose ID is known gets no targets.
 func (l *Locator) PointAt(ctx context.Context, at *driver.Point, known string) (*Subject, error) {
+	return l.subjectAt(ctx, at, known, false)
+}
+
+// DropAt describes what the last subject, which is being dragged, is over.
+func (l *Locator) DropAt(ctx context.Context, at driver.Point) (*Subject, error) {
+	return l.subjectAt(ctx, &at, "", true)
+}
+
+// WatchHand has the present documents follow the pointer, so that subjects tell of hovers, the wheel and drags.
+func (l *Locator) WatchHand(ctx context.Context) error {
+	_, err := everywhere[struct{}](ctx, l, "watchHand")
+	return err
+}
+
+func (l *Locator) subjectAt(ctx context.Context, at *driver.Point, known string, ends bool) (*Subject, error) {
 	frame, origin, path := tabs.Main, driver.Point{}, []string(nil)
 	for {
 		request := struct {
 			At    *driver.Point `json:"at"`
 			Known string        `json:"known"`
-		}{Known: known}
+			Ends  bool          `json:"ends"`
+		}{Known: known, Ends: ends}
 		if at != nil {
 			request.At = &driver.Point{X: at.X - origin.X, Y: at.Y - origin.Y}
 		}
@@ -67,7 +87,7 @@ func (l *Locator) PointAt(ctx context.Context, at *driver.Point, known string) (
 		}
 		subject.Box.X, subject.Box.Y, subject.frame = subject.Box.X+origin.X, subject.Box.Y+origin.Y, frame
 		if subject.Use != useFrame {
-			for _, target := range []*flows.Target{&subject.Target, subject.Holder, subject.Hover, subject.List} {
+			for _, target := range append([]*flows.Target{&subject.Target, subject.Holder, subject.List}, subject.Hovers...) {
 				if target != nil {
 					target.Frame = strings.Join(path, " >> ")
 				}

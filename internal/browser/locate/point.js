@@ -1,11 +1,14 @@
 // Says what a person is pointing at or typing into, where a target's matches are, and what the page says.
 
 import { hasLetterOrDigit, tidy } from '../../match/textmatch/textmatch.js';
+import { hoversFor, loadsBefore, wasSought, watchApproach } from './approach.js';
+import { isCombobox, outlineOf } from './combobox.js';
+import { droppedOn, noteLayout } from './drop.js';
 import { describeFrame } from './frames.js';
 import { hold, labelledControl } from './look.js';
 import { boxOf, styleOf } from './memo.js';
-import { labelElements, nameOf } from './names.js';
-import { plainestTarget, selectorsOf } from './plainest.js';
+import { authorName, labelElements, nameOf } from './names.js';
+import { plainestTarget, selectorsOf, wordingOf } from './plainest.js';
 import { counts, resolve } from './resolve.js';
 import { withoutScrolling } from './reveal.js';
 import { checkableRoles, controlRoles, isEditable, isEditingHost, isField, roleOf } from './roles.js';
@@ -13,7 +16,7 @@ import { isSurelyUnseen, liveRoles } from './seen.js';
 import { checkedOf, expandedOf, isDisabled, isPassword, selectedOf, valuesOf } from './states.js';
 import { testIdOf } from './testid.js';
 import { isDropDown, textOf } from './text.js';
-import { allElements, childrenOf, closest, elementAt, focusedElement, isElement, isText, outermostBelow, parentOf } from './tree.js';
+import { allElements, childrenOf, closest, elementAt, encloses, focusedElement, isElement, isText, outermostBelow, parentOf } from './tree.js';
 import { isVisible } from './visibility.js';
 /** @import { Search, Target } from './resolve.js' */
 
@@ -49,11 +52,28 @@ function placeOf(el) {
 const isControl = (/** @type {Element} */ el) => (isField(el) && !['listbox', 'radiogroup'].includes(roleOf(el))) || controlRoles.has(roleOf(el)) || checkableRoles.has(roleOf(el));
 const hasOwnText = (/** @type {Element} */ el) => [...childrenOf(el)].some((node) => isText(node) && node.data.trim());
 
+/** A combobox may show its choice in a text box that takes no text, or be a nameless box round the one that has the label. @param {Element} control */
+function wholeOf(control) {
+  if (roleOf(control) === 'textbox' && !useOf(control)) return closest(control, isCombobox) ?? control;
+  const inner = isCombobox(control) && !nameOf(control) ? outermostBelow(control, isCombobox) : [];
+  return inner.length === 1 && nameOf(inner[0]) && counts(inner[0], { byLabel: true }) ? inner[0] : control;
+}
+
+/** Whether hit is a part of how box draws the one control in it. @param {Element} control @param {Element} box @param {Element} hit */
+function isDrawnBy(control, box, hit) {
+  if (isCombobox(control)) return placeOf(box).width < 800 && (styleOf(box).borderBottomStyle !== 'none' || outlineOf(control) === box);
+  if (checkableRoles.has(roleOf(control))) return !isVisible(control) && parentOf(control) === box && !textOf(hit) && styleOf(hit).cursor === 'pointer';
+  return roleOf(control) === 'slider' && !hasOwnText(hit);
+}
+
 /** The control that a click on hit is meant for, or else the nearest element that can be named. @param {Element} hit */
 function meantBy(hit) {
   const labelled = labelledControl(hit);
   const control = closest(hit, (up) => isControl(up) || up instanceof HTMLLabelElement);
-  if (control && isControl(control)) return control;
+  const drawn = hit instanceof SVGElement ? (closest(hit, (up) => up.localName === 'svg') ?? hit) : hit;
+  // The arrow that unfolds an item does not do what a click on its name does.
+  if (control && control !== hit && roleOf(control) === 'treeitem' && !textOf(drawn)) return closest(drawn, (up) => up !== control && encloses(control, up) && !!authorName(up)) ?? drawn;
+  if (control && isControl(control)) return wholeOf(control);
   if (labelled !== hit && counts(labelled, { byLabel: true })) return labelled;
   // A click on slotted text hits the host, and not the control in its shadow that shows the text.
   const shadowed = hit.shadowRoot && [...hit.childNodes].some(isText) ? outermostBelow(hit, isControl) : [];
@@ -62,10 +82,8 @@ function meantBy(hit) {
   for (let up = /** @type {Element | null} */ (hit), depth = 0; up && depth < 4 && placeOf(up).height < 72; up = parentOf(up), depth++) {
     const inner = outermostBelow(up, isControl).filter((el) => counts(el, { byLabel: true }));
     if (inner.length > 1) break;
-    const isWidget = inner.length === 1 && (roleOf(inner[0]) === 'combobox' ? placeOf(up).width < 800 : roleOf(inner[0]) === 'slider' && !hasOwnText(hit));
-    if (isWidget && (roleOf(inner[0]) === 'slider' || styleOf(up).borderBottomStyle !== 'none')) return inner[0];
+    if (inner.length === 1 && isDrawnBy(inner[0], up, hit)) return inner[0];
   }
-  const drawn = hit instanceof SVGElement ? (closest(hit, (up) => up.localName === 'svg') ?? hit) : hit;
   const canBeNamed = (/** @type {Element} */ el) => !!testIdOf(el) || !!textOf(el) || (!!roleOf(el) && !!nameOf(el));
   const looksClickable = (/** @type {Element} */ el) => styleOf(el).cursor === 'pointer';
   const found = closest(drawn, (up) => canBeNamed(up) || !looksClickable(up));
@@ -85,34 +103,15 @@ function useOf(el) {
   return takesText || isEditingHost(el) ? 'text' : '';
 }
 
-/** The ancestor that a style sheet wants hovered before it shows el. @param {Element} el */
-function hoverGate(el) {
-  /** @param {CSSRuleList} rules @returns {Element | undefined} */
-  const search = (rules) => {
-    for (const rule of rules) {
-      if (!(rule instanceof CSSStyleRule)) {
-        const found = rule instanceof CSSGroupingRule ? search(rule.cssRules) : undefined;
-        if (found) return found;
-      } else if (rule.selectorText.includes(':hover') && (!['', 'none'].includes(rule.style.display) || rule.style.visibility === 'visible')) {
-        for (const selector of rule.selectorText.split(',')) {
-          const hovered = /^([^()]*:hover)[\s>][^()]+$/.exec(selector.trim())?.[1];
-          const gate = hovered && parentOf(el.closest(selector) ?? document.documentElement)?.closest(hovered);
-          if (gate) return gate;
-        }
-      }
-    }
-    return undefined;
-  };
-  for (const sheet of document.styleSheets) {
-    try {
-      const gate = search(sheet.cssRules);
-      if (gate) return gate;
-    } catch {
-      // The sheet is another origin's.
-    }
-  }
-  return undefined;
+/** The type of a field whose picker, which the browser draws outside the page, a click there opens. @param {Element} el @param {number} x */
+function pickerAt(el, x) {
+  if (!(el instanceof HTMLInputElement) || el.readOnly) return '';
+  const fromEnd = boxOf(el).right - parseFloat(styleOf(el).paddingRight) - x;
+  return el.type === 'color' || (/date|time|month|week/.test(el.type) && fromEnd < 2 * parseFloat(styleOf(el).fontSize)) ? el.type : '';
 }
+
+/** A part of a date tells screen readers more than was typed. @param {Element} el */
+const typedIn = (el) => (roleOf(el) === 'spinbutton' && isEditable(el) ? textOf(el) : (valuesOf(el)[0] ?? null));
 
 /** A name that finds this frame and no other. @param {Element} el */
 function frameName(el) {
@@ -128,10 +127,12 @@ function frameName(el) {
 
 /**
  * Describes the element at a point, or else the focused one, as locate.Subject. A frame's element is held.
- * @param {{at: {X: number, Y: number} | null, known: string}} request known: the id of an element that needs no target again.
+ * @param {{at: {X: number, Y: number} | null, known: string, ends: boolean}} request
+ *   known: the id of an element that needs no target again. ends: the element that was last described is being dropped there.
  */
-export function pointAt({ at, known }) {
-  const hit = at ? elementAt(at.X, at.Y) : focusedElement();
+export function pointAt({ at, known, ends }) {
+  const carried = ends ? pointed : null;
+  const hit = !at ? focusedElement() : carried ? droppedOn(carried, at.X, at.Y) : elementAt(at.X, at.Y);
   if (!hit) return null;
   const el = hit.matches('iframe, frame') ? hit : isEditable(hit) ? (closest(hit, isEditingHost) ?? hit) : at ? meantBy(hit) : hit;
   const [use, box] = [useOf(el), placeOf(isVisible(el) ? el : (labelElements(el)[0] ?? hit))];
@@ -143,17 +144,19 @@ export function pointAt({ at, known }) {
   pointed = el;
   if (isPassword(el)) passwords.add(el);
   const facts = {
-    id: idOf(el), use, box, password: passwords.has(el), value: valuesOf(el)[0] ?? null, multiline: el.localName === 'textarea' || isEditable(el),
+    id: idOf(el), use, box, password: passwords.has(el), value: typedIn(el), multiline: el.localName === 'textarea' || isEditable(el),
     checked: checkedOf(el), selected: selectedOf(el), expanded: expandedOf(el), disabled: isDisabled(el), control: isControl(el),
   };
   if (facts.id === known) return facts;
   const list = use === 'option' ? closest(el, (up) => roleOf(up) === 'listbox') : null;
-  const gate = at ? hoverGate(el) : undefined;
+  // A list may show what is dragged over it, and had no such text when the drag began.
+  const showsCarried = !!carried && !!textOf(carried) && textOf(el).includes(textOf(carried));
   const text = isField(el) ? '' : textOf(el).slice(0, 400);
   return {
-    ...facts, text, name: nameOf(el), target: plainestTarget(el),
+    ...facts, text, name: wordingOf(el), target: plainestTarget(el, showsCarried),
     holder: text && !facts.control ? plainestTarget(el, true) : null,
-    hover: gate ? plainestTarget(gate) : null,
+    hovers: at ? hoversFor(el).map((hovered) => plainestTarget(hovered.matches('li, tr') ? hovered : meantBy(hovered))) : null,
+    sought: wasSought(el), loads: loadsBefore(el), picker: at ? pickerAt(el, at.X) : '',
     opensList: roleOf(el) === 'combobox' || (el.getAttribute('aria-haspopup') === 'listbox' && facts.expanded !== null),
     oneOfMany: !!list && list.getAttribute('aria-multiselectable') === 'true',
     list: list instanceof HTMLSelectElement ? plainestTarget(list) : null,
@@ -163,7 +166,13 @@ export function pointAt({ at, known }) {
 }
 
 /** The present value of the element that was last described. */
-export const pointedValue = () => (pointed?.isConnected ? (valuesOf(pointed)[0] ?? null) : null);
+export const pointedValue = () => (pointed?.isConnected ? typedIn(pointed) : null);
+
+/** Has the page note what a recorder will ask about the next click or drag. */
+export function watchHand() {
+  watchApproach();
+  addEventListener('pointerdown', noteLayout, { capture: true, passive: true });
+}
 
 /** Whether the user has selected some text. */
 export const hasSelection = () => !!getSelection()?.toString();

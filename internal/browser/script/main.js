@@ -22,7 +22,7 @@ import { describeFrame } from '../locate/frames.js';
 import { explain, held, lookAround } from '../locate/look.js';
 import { forget } from '../locate/memo.js';
 import { ariaTree, holdFrame } from '../locate/outline.js';
-import { hasSelection, placesOf, pointAt, pointedValue, shortTexts, wholeText } from '../locate/point.js';
+import { hasSelection, placesOf, pointAt, pointedValue, shortTexts, watchHand, wholeText } from '../locate/point.js';
 import { rankTargets } from '../locate/rank.js';
 import { BadTarget } from '../locate/resolve.js';
 import { seek } from '../locate/seek.js';
@@ -52,6 +52,7 @@ const methods = {
   readItems,
   endReading,
   seek,
+  watchHand,
   pointAt,
   pointedValue,
   hasSelection,

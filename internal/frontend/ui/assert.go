@@ -160,7 +160,7 @@ func (s *studio) describeAt(ctx context.Context, c command, picked bool) error {
 	})
 }
 
-// stepsAbout gives the assertions that hold of an element, the most telling first, and the one action that the recorder cannot see.
+// stepsAbout gives the assertions that hold of an element, the most telling first, and the actions that only lead up to them.
 func stepsAbout(subject *locate.Subject) (steps []flows.Step) {
 	target := literalTarget(subject.Target)
 	state := func(action string, holds *bool) {
@@ -189,6 +189,9 @@ func stepsAbout(subject *locate.Subject) (steps []flows.Step) {
 		steps = append(steps, flows.Step{Action: "expect_visible", Target: literalTarget(flows.Target{Text: subject.Text, Within: subject.Target.Within, Frame: holder.Frame})})
 	}
 	state("expect_visible", new(true))
+	if subject.Sought {
+		steps = slices.Insert(steps, 0, flows.Step{Action: "scroll_into_view", Target: target})
+	}
 	if subject.Control {
 		steps = append(steps, flows.Step{Action: map[bool]string{true: "expect_disabled", false: "expect_enabled"}[subject.Disabled], Target: target})
 	}

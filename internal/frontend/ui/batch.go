@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -20,7 +21,12 @@ func (s *studio) runMany(ctx context.Context, c command) error {
 	defer s.busy(batch)()
 	s.readDisk()
 	jobs, drafts := s.enlist(c.Scenarios)
+	unrun := ""
+	if count := len(c.Scenarios) - len(jobs); count > 0 {
+		unrun = fmt.Sprintf("%d could not start. ", count)
+	}
 	if len(jobs) == 0 {
+		s.change(func() { s.summary = unrun })
 		return nil
 	}
 	run := s.engine.NewRun(engine.RunOptions{Kind: "run", Name: "ui", Out: s.engine.Config.Out, Observe: func(x *engine.Execution, window *browser.Options) engine.Observer {
@@ -42,7 +48,7 @@ func (s *studio) runMany(ctx context.Context, c command) error {
 	})
 	result, err := run.End()
 	s.change(func() {
-		s.summary = report.Summary(result) + "\n" + filepath.Join(run.Dir(), report.HTMLFile)
+		s.summary = unrun + report.Summary(result) + "\n" + filepath.Join(run.Dir(), report.HTMLFile)
 		for _, job := range jobs {
 			if sc := s.suite.find(scenarioID(job.Suite, job.Name)); sc != nil {
 				sc.status = drafts[job.Flow].verdict.Status

@@ -52,6 +52,7 @@ var handlers = map[string]handler{
 	"remove":     {atOnce, (*studio).removeStep},
 	"pause":      {atOnce, (*studio).pause},
 	"answer":     {atOnce, (*studio).answerDialog},
+	"typed":      {atOnce, (*studio).keepTyped},
 	"dismiss":    {atOnce, (*studio).dismiss},
 
 	"run":     {first, (*studio).runDraft},

@@ -39,15 +39,22 @@ type step struct {
 	breakpoint bool
 	outcome    outcome
 	gesture    gesture // by which it was recorded
+	earlier    *string // its text before it was first written at the prompt; nil if it never was
 }
 
 // outcome is what came of a step. past names its moment in the archive.
 type outcome struct {
 	Status     flows.Status `json:"status,omitempty"`
 	Message    string       `json:"message,omitempty"`
-	Closest    []string     `json:"closest,omitempty"`
+	Mends      []mend       `json:"mends,omitempty"`
 	DurationMS int64        `json:"ms,omitempty"`
 	Past       string       `json:"past,omitempty"`
+}
+
+// mend is a failed step with one of the closest targets in place of its own.
+type mend struct {
+	Target string `json:"target"`
+	Text   string `json:"text"`
 }
 
 // underWay is the status of a step or scenario that is running.
@@ -144,7 +151,7 @@ func (d *draft) become(newer *draft) {
 	for i, st := range newer.steps {
 		if i < len(d.steps) && d.steps[i].Text == st.Text {
 			kept := d.steps[i]
-			kept.Step, kept.parsed, kept.gesture, newer.steps[i] = st.Step, st.parsed, gesture{}, kept
+			kept.Step, kept.parsed, kept.gesture, kept.earlier, newer.steps[i] = st.Step, st.parsed, gesture{}, nil, kept
 		} else {
 			same = false
 		}
@@ -153,6 +160,20 @@ func (d *draft) become(newer *draft) {
 		newer.verdict = d.verdict
 	}
 	*d = *newer
+}
+
+// moveTo carries unsaved changes over to a newer reading of the file, if the scenario's steps are the same in that.
+func (d *draft) moveTo(newer *draft) {
+	if !slices.EqualFunc(d.original, newer.original, func(a, b saveflow.Step) bool { return a.Text == b.Text }) {
+		return
+	}
+	for _, st := range d.steps {
+		if i := slices.IndexFunc(d.original, func(old saveflow.Step) bool { return old.Line == st.Line }); i >= 0 {
+			st.Line = newer.original[i].Line
+		}
+	}
+	d.file, d.index, d.heading, d.original, d.stale = newer.file, newer.index, newer.heading, newer.original, false
+	d.bind()
 }
 
 func (d *draft) hasChangedOnDisk() bool {

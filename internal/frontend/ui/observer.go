@@ -3,6 +3,7 @@ package ui
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/verifyflow/verifyflow/flows"
@@ -13,6 +14,7 @@ import (
 	"github.com/verifyflow/verifyflow/internal/engine"
 	"github.com/verifyflow/verifyflow/internal/step/graph"
 	"github.com/verifyflow/verifyflow/internal/step/stepdef"
+	"github.com/verifyflow/verifyflow/internal/sys/redact"
 	"github.com/verifyflow/verifyflow/internal/verdict"
 )
 
@@ -105,6 +107,7 @@ func (o *observer) EndStep(ctx context.Context, result *flows.StepResult, err er
 	ended := outcomeOf(*result, o.x.State.Redactor.String)
 	ended.Past = o.studio.past.add(m)
 	o.studio.change(func() {
+		ended.Mends = o.mends(st.Text, *result)
 		if ended.DurationMS += st.outcome.DurationMS; !st.outcome.isBad() {
 			st.outcome = ended
 		}
@@ -119,11 +122,24 @@ func outcomeOf(result flows.StepResult, mask func(string) string) outcome {
 	for _, cause := range result.Causes {
 		ended.Message += "\n" + cause.Message
 	}
-	for _, target := range result.Closest {
-		ended.Closest = append(ended.Closest, mask(target))
-	}
 	ended.Message = mask(ended.Message)
 	return ended
+}
+
+const mostMends = 3
+
+// mends offers other targets for an action. An assertion gets none, since what it found instead may be the defect.
+func (o *observer) mends(text string, result flows.StepResult) (mends []mend) {
+	own := o.node.Step.Target
+	if own == nil || o.node.ID != result.ID || o.node.Kind != stepdef.Action || len(o.node.Via) > 0 || strings.Count(text, own.String()) != 1 {
+		return nil
+	}
+	for _, target := range result.Closest[:min(len(result.Closest), mostMends)] {
+		if o.x.State.Redactor.String(target) == target && !strings.Contains(target, redact.Mask) {
+			mends = append(mends, mend{target, strings.Replace(text, own.String(), literal(target), 1)})
+		}
+	}
+	return mends
 }
 
 // isHurried says that the next step may be one that no picture must delay.

@@ -77,6 +77,8 @@ func visit(t *testing.T, address, dir string) *person {
 				p.seen.Studio = m.Studio
 			case m.Hints != nil:
 				p.seen.Hints = m.Hints
+			case m.Typed != nil:
+				p.seen.Typed = m.Typed
 			default:
 				p.seen.Pointed = m.Pointed
 			}
@@ -172,6 +174,16 @@ func (p *person) click(at driver.Point, count int) {
 	p.send(command{Do: "up", Point: at, Count: count})
 }
 
+// drag lets the page draw after each move, as a hand does.
+func (p *person) drag(from, to driver.Point) {
+	p.send(command{Do: "down", Point: from, Count: 1})
+	for _, share := range []float64{0.1, 0.3, 0.6, 0.9, 0.95, 1, 1} {
+		p.send(command{Do: "move", Point: driver.Point{X: from.X + share*(to.X-from.X), Y: from.Y + share*(to.Y-from.Y)}})
+		p.find(`the element "html"`)
+	}
+	p.send(command{Do: "up", Point: to, Count: 1})
+}
+
 // play acts out a script that has a verb and its object on each line.
 func (p *person) play(script string) {
 	p.Helper()
@@ -184,6 +196,19 @@ func (p *person) play(script string) {
 			at := p.find(object)
 			p.click(at, 1)
 			p.click(at, 2)
+		case "right-click", "shift-click":
+			c := command{Do: "down", Point: p.find(object), Count: 1, Right: verb == "right-click"}
+			if !c.Right {
+				c.Text = "Shift"
+			}
+			p.send(c)
+			c.Do = "up"
+			p.send(c)
+		case "drag":
+			source, destination, _ := strings.Cut(object, " onto ")
+			p.drag(p.find(source), p.find(destination))
+		case "wheel":
+			p.send(command{Do: "wheel", Point: p.find(object), By: driver.Point{Y: 4000}})
 		case "away":
 			p.click(driver.Point{X: 1200, Y: 700}, 1)
 		case "hover":
@@ -196,6 +221,11 @@ func (p *person) play(script string) {
 			p.send(command{Do: "key", Text: object})
 		case "go":
 			p.do(command{Do: "go", Text: object})
+		case "choose-and-confirm":
+			p.await("the list", func(m message) bool { return m.Studio.Question != nil })
+			p.send(command{Do: "choose", Text: object})
+			p.await("the dialog", func(m message) bool { return m.Studio.Question != nil && m.Studio.Question.Kind == "confirm" })
+			p.do(command{Do: "answer", On: true})
 		case "choose", "answer":
 			p.await("a question", func(m message) bool { return m.Studio.Question != nil })
 			p.do(command{Do: verb, Text: object, Files: []string{object}, On: true})

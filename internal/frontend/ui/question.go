@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,10 +23,11 @@ import (
 
 // question stands for what a browser draws outside its page, and so outside the screencast.
 type question struct {
-	Kind     string     `json:"kind"` // "options", "files", or the type of a browser dialog
+	Kind     string     `json:"kind"` // "options", "picker", "files", or the type of a browser dialog
 	Message  string     `json:"message"`
 	Default  string     `json:"default,omitempty"`
 	Options  []string   `json:"options,omitempty"`
+	Picker   string     `json:"picker,omitempty"`
 	Multiple bool       `json:"multiple,omitempty"`
 	Box      driver.Box `json:"box"`
 
@@ -33,15 +35,18 @@ type question struct {
 	answer  chan console.Answer // of a dialog
 }
 
-func (s *studio) askForOption(list *locate.Subject) {
-	if !list.Disabled {
-		s.change(func() {
-			s.question = &question{Kind: "options", Message: list.Target.String(), Default: *list.Value, Options: list.Options, Box: list.Box, subject: list}
-		})
+// askForValue stands for the list of a drop-down, or the picker of a date or a colour.
+func (s *studio) askForValue(field *locate.Subject) {
+	q := &question{Kind: "options", Message: field.Target.String(), Default: *cmp.Or(field.Value, new("")), Options: field.Options, Box: field.Box, subject: field}
+	if field.Picker != "" {
+		q.Kind, q.Picker = "picker", field.Picker
+	}
+	if !field.Disabled {
+		s.change(func() { s.question = q })
 	}
 }
 
-// choose answers a question about an option or files, with a step.
+// choose answers a question about a value or files, with a step.
 func (s *studio) choose(ctx context.Context, c command) error {
 	var q *question
 	s.change(func() {
@@ -49,9 +54,13 @@ func (s *studio) choose(ctx context.Context, c command) error {
 			q, s.question = s.question, nil
 		}
 	})
+	s.answering.Store(true)
+	defer s.answering.Store(false)
 	switch {
 	case q == nil || s.live == nil:
 		return nil
+	case q.Kind == "picker":
+		return s.act(ctx, flows.Step{Action: "fill", Target: literalTarget(q.subject.Target), Value: new(literal(c.Text))})
 	case q.Kind == "options":
 		return s.act(ctx, selecting(q.subject.Target, c.Text))
 	}
@@ -133,7 +142,7 @@ func addFixture(dir, name string, data []byte) error {
 // askAboutDialog has the user answer the browser dialogs that their own input opens.
 func (s *studio) askAboutDialog(l *session, w *browser.Window) func(driver.Dialog) (console.Answer, bool) {
 	return func(dialog driver.Dialog) (answer console.Answer, answered bool) {
-		if s.inSteps.Load() {
+		if s.inSteps.Load() && !s.answering.Load() {
 			return answer, false
 		}
 		q := &question{Kind: dialog.Type, Message: w.Tabs.Text.Redactor.String(dialog.Message), Default: dialog.Default, answer: make(chan console.Answer, 1)}
@@ -176,6 +185,9 @@ func (s *studio) recordAnswer(l *session, dialog driver.Dialog, answer console.A
 		at := d.next - 1
 		for at > 0 && d.steps[at].gesture.kind == 0 && d.steps[at].Part == gherkin.Then {
 			at--
+		}
+		if s.tried != nil && s.tried.outcome.Status == underWay { // that step is yet to be added
+			at = d.next
 		}
 		if l.recording && at >= 0 {
 			st := s.newStep(saveflow.Step{Text: withoutSecrets(text)})

@@ -1,9 +1,12 @@
 package ui
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,6 +28,9 @@ const (
 	clicked gestureKind = iota + 1
 	filled
 	tabbed
+	pressed
+	chose   // an option; the subject is what opened the list
+	started // no gesture, but the step with which a new scenario begins
 	other
 )
 
@@ -37,12 +43,13 @@ func (s *studio) newScenario(ctx context.Context, _ command) error {
 	var err error
 	s.change(func() {
 		s.serial++
-		d := &draft{id: "new " + strconv.Itoa(s.serial), name: "New scenario", path: filepath.Join(s.folder(), "new.feature"), heading: 2, isNew: true}
+		d := &draft{id: "new " + strconv.Itoa(s.serial), name: s.makeRoomForNew(), path: filepath.Join(s.folder(), "new.feature"), heading: 2, isNew: true}
 		if err = d.take("Feature: New\n  Scenario: New scenario\n"); err != nil {
 			return
 		}
 		if s.hasApp() {
 			d.insert(0, s.newStep(saveflow.Step{Text: `I open "/"`}))
+			d.steps[0].gesture.kind = started
 		}
 		d.bind()
 		s.drafts[d.id], s.created, s.open = d, append(s.created, d), d
@@ -51,6 +58,20 @@ func (s *studio) newScenario(ctx context.Context, _ command) error {
 		return err
 	}
 	return s.setRecording(ctx, command{On: true})
+}
+
+// makeRoomForNew drops the new scenarios in which nothing was recorded, and gives a name that no other has.
+func (s *studio) makeRoomForNew() string {
+	for _, d := range slices.Clone(s.created) {
+		if !slices.ContainsFunc(d.steps, func(st *step) bool { return st.gesture.kind != started }) {
+			s.forget(d)
+		}
+	}
+	name := "New scenario"
+	for n := 2; slices.ContainsFunc(s.created, func(d *draft) bool { return d.name == name }); n++ {
+		name = "New scenario " + strconv.Itoa(n)
+	}
+	return name
 }
 
 func (s *studio) hasApp() bool {
@@ -165,15 +186,17 @@ func (l *session) beginAction(ctx context.Context) (id string) {
 	return id
 }
 
-func (s *studio) recordClick(ctx context.Context, subject *locate.Subject, c command) {
+func (s *studio) recordClick(ctx context.Context, subject *locate.Subject, how driver.Click) {
 	last, continues := s.lastGesture(), false
 	written, g := flows.Step{Action: "click", Target: literalTarget(subject.Target)}, gesture{other, subject}
 	switch {
 	case subject.Use == locate.UseBlank:
 		s.recordClickAway(ctx, last)
 		return
-	case c.Right:
+	case how.Right:
 		written.Action = "right_click"
+	case how.Holding != "" && subject.Use != locate.UseText:
+		written.Value = &how.Holding
 	case subject.Use == locate.UseRadio, subject.Use == locate.UseCheck && !*subject.Checked:
 		written.Action = "check"
 	case subject.Use == locate.UseCheck:
@@ -181,18 +204,45 @@ func (s *studio) recordClick(ctx context.Context, subject *locate.Subject, c com
 	case subject.List != nil:
 		written = selecting(*subject.List, subject.Name)
 	case subject.Use == locate.UseOption && !subject.OneOfMany && subject.Name != "" && last.kind == clicked && last.subject.OpensList:
-		written, continues = selecting(last.subject.Target, subject.Name), true
+		written, g, continues = selecting(last.subject.Target, subject.Name), gesture{chose, last.subject}, true
+	case subject.Use == locate.UseOption && last.kind == chose && subject.Name != "" && !*cmp.Or(subject.Selected, new(false)):
+		written, g = selecting(last.subject.Target, subject.Name), last // the list has stayed open, as it will not after a step
+	case subject.Use == locate.UseOption && last.kind == chose:
+		s.write(s.live, flows.Step{Action: "click", Target: literalTarget(last.subject.Target)}, gesture{})
+		g.kind = clicked
 	case subject.Use == locate.UseText && last.is(clicked, subject): // it only moves the caret, or selects a word
 		return
-	case c.Count == 2 && last.is(clicked, subject):
+	case how.Double && last.is(clicked, subject):
 		written.Action, written.Target, continues = "dblclick", literalTarget(last.subject.Target), true
 	default:
 		g.kind = clicked
 	}
-	if subject.Hover != nil && !continues {
-		s.write(s.live, flows.Step{Action: "hover", Target: literalTarget(*subject.Hover)}, gesture{})
+	if !continues {
+		s.recordApproach(subject)
 	}
 	s.writeAction(ctx, written, g, continues)
+}
+
+// recordApproach writes the scrolling and hovering without which an element would not be there.
+func (s *studio) recordApproach(subject *locate.Subject) {
+	for range subject.Loads {
+		s.write(s.live, flows.Step{Action: "scroll_page", Value: new("bottom")}, gesture{})
+	}
+	if subject.Sought && subject.Use != locate.UseOption {
+		s.write(s.live, flows.Step{Action: "scroll_into_view", Target: literalTarget(subject.Target)}, gesture{})
+	}
+	for _, hovered := range subject.Hovers {
+		s.write(s.live, flows.Step{Action: "hover", Target: literalTarget(*hovered)}, gesture{})
+	}
+}
+
+// recordMiss takes back the tick of a box that moved away while the button was down, as when a field's message comes up above it.
+func (s *studio) recordMiss(ctx context.Context, box *locate.Subject, at driver.Point) {
+	under, _ := s.live.window().Locate.PointAt(ctx, &at, box.ID) // with the page gone, it was hit
+	if under != nil && under.ID != box.ID && s.lastGesture().subject == box {
+		s.unwrite()
+		s.recordClickAway(ctx, s.lastGesture())
+	}
 }
 
 // recordClickAway writes the key that does what a click on the page's background did: leave a field, or close what was opened.
@@ -212,13 +262,16 @@ func selecting(list flows.Target, option string) flows.Step {
 // recordDrag turns the click that was written when the button went down into a drag, or drops it if it only selected text.
 func (s *studio) recordDrag(ctx context.Context, from *locate.Subject, end driver.Point) {
 	locator := s.live.window().Locate
-	to, err := locator.PointAt(ctx, &end, "")
+	to, err := locator.DropAt(ctx, end)
 	selected, _ := locator.HasSelection(ctx, from) // with the page gone, there is none
 	switch last := s.lastGesture(); {
 	case err != nil || to == nil || last.subject != from:
 	case selected && !from.Draggable && !from.Control:
 		s.unwrite()
 	case to.ID == from.ID:
+	case to.Use == locate.UseBlank:
+		s.unwrite()
+		s.complain(ctx, errors.New("that drag is not recorded, since it ended on no element; drop it on one"))
 	case to.Use == locate.UseOption && from.OpensList: // some lists open as the button goes down
 		s.unwrite()
 		s.write(s.live, selecting(from.Target, to.Name), gesture{other, to})
@@ -239,7 +292,10 @@ func (s *studio) recordSlide(ctx context.Context, slider *locate.Subject) error 
 }
 
 func (s *studio) recordKey(ctx context.Context, chord string, focused *locate.Subject) {
-	g := gesture{other, focused}
+	if chord == "Escape" && s.lastGesture().kind == chose && focused != nil && (focused.Use == locate.UseOption || *cmp.Or(focused.Expanded, new(false))) {
+		return // the step that chose closes the list
+	}
+	g := gesture{pressed, focused}
 	switch chord {
 	case "Tab", "Shift+Tab":
 		g.kind = tabbed

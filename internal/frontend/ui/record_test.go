@@ -71,3 +71,89 @@ func TestRecordingKnowsEachKindOfControl(t *testing.T) {
 	assert.Equal(t, "qx7z", os.Getenv("VERIFYFLOW_SECRET_PIN"))
 	assert.NoError(t, os.Unsetenv("VERIFYFLOW_SECRET_PIN"))
 }
+
+const gestures = `<p role=status id=said></p><script>const say = (text) => { said.textContent = text }</script>
+<span onmouseenter="this.className = 'open'; menu.hidden = false">Account</span>
+<p oncontextmenu="say('Menu of a.txt'); return false">a.txt</p>
+<button onclick="say('Shift is ' + event.shiftKey)">&#xf0c9; Range</button>
+<label>Size <select onchange="say(confirm('Sure?') ? 'Changed' : 'Same')"><option>S<option>M</select></label>
+<label>Tint <input type=color></label>
+<ul aria-label=Queue onpointerdown="held = event.target" onpointerup="held = null" style="user-select: none"
+  onpointerover="if (window.held && event.target != held && event.target != this) event.target.after(held)"><li>Ann<li>Bob<li>Cy</ul>
+<div id=cities style="height: 60px; overflow: auto" onscroll="draw()"><ul id=rows style="height: 2000px; margin: 0; box-sizing: border-box" onclick="say('Off to ' + event.target.textContent)"></ul></div>
+<script>
+  function draw() {
+    const first = Math.floor(cities.scrollTop / 20)
+    rows.style.paddingTop = first * 20 + 'px'
+    rows.innerHTML = [0, 1, 2].map((i) => '<li style="height: 20px">City ' + (first + i)).join('')
+  }
+  draw()
+</script>
+<div id=menu hidden><button onclick="say('Bye')">Leave</button></div>`
+
+func TestRecordingKnowsEachGesture(t *testing.T) {
+	t.Parallel()
+	p := newPerson(t, config.Config{Handler: flowtest.Site(map[string]string{"/": "Home", "/all": gestures})}, nil)
+	assert.Equal(t, unindented(`
+		Given I open "/all"
+		When I hover over "Account"
+		And I click the "Leave" button
+		And I right-click "a.txt"
+		Then I see "Menu of a.txt"
+		When I click the "Range" button while holding "Shift"
+		Then I see "Shift is true"
+		When I accept the next browser dialog
+		And I select "M" from the "Size" field
+		Then I see "Changed"
+		When I fill the "Tint" field with "#ff0000"
+		And I drag the listitem containing "Ann" to the listitem containing "Cy"
+		Then I see "Cy" before "Ann"
+		When I scroll to the listitem containing "City 98"
+		And I click the listitem containing "City 98"
+		Then I see "Off to City 98"`), p.record(`
+		go /all
+		hover "Account"
+		click "Leave"
+		right-click "a.txt"
+		step I see "Menu of a.txt"
+		shift-click the "Range" button
+		step I see "Shift is true"
+		click "Size"
+		choose-and-confirm M
+		step I see "Changed"
+		click "Tint"
+		choose #ff0000
+		drag "Ann" onto "Cy"
+		step I see "Cy" before "Ann"
+		wheel the element "#cities"
+		click "City 98"
+		step I see "Off to City 98"`))
+}
+
+func TestAPasswordIsWrittenNowhere(t *testing.T) {
+	t.Parallel()
+	const form = `<label>Code word <input type=password></label> <label>Vault password <input type=password></label> <label>Key <input type=password></label>`
+	p := newPerson(t, config.Config{Handler: flowtest.Site(map[string]string{"/": form})}, nil)
+	for _, name := range []string{"CODE_WORD", "VAULT_PASSWORD", "KEY"} {
+		t.Cleanup(func() { assert.NoError(t, os.Unsetenv(secretVariable+name)) })
+	}
+	assert.Equal(t, unindented(`
+		Given I open "/"
+		When I fill the "Key" field with "${secret:KEY}"
+		And I fill "Code word" with "${secret:CODE_WORD}"
+		And I type "${secret:VAULT_PASSWORD}" into "Vault password"
+		Then I see "Key"`), p.record(`
+		click "Key"
+		type a-slip
+		press Tab
+		click "Key"
+		type -mended
+		step I fill "Code word" with "say \"$1\""
+		step I type "open-sesame-2" into "Vault password"
+		step I see "Key"`))
+	assert.Equal(t, "a-slip-mended", os.Getenv(secretVariable+"KEY"), "the slip holds no name")
+	assert.Equal(t, `say "$1"`, os.Getenv(secretVariable+"CODE_WORD"))
+
+	p.do(command{Do: "typed", Text: "I fill"})
+	assert.Equal(t, "I fill", visit(t, p.address, p.dir).await("the prompt", func(m message) bool { return m.Typed != nil }).Typed.Text)
+}

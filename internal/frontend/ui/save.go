@@ -219,11 +219,7 @@ func (s *studio) saved(d *draft, r revisedFile, outcome *saving) {
 		s.closeSession()
 	}
 	s.change(func() {
-		for _, name := range s.secrets {
-			if strings.Contains(r.text, reference(name)) {
-				outcome.Secrets = append(outcome.Secrets, secretVariable+name)
-			}
-		}
+		outcome.Secrets = s.noteSaved(r.text)
 		if _, features, _ := stampOf(s.paths); !slices.ContainsFunc(features, func(path string) bool { return shortName(path) == r.path }) {
 			s.paths = append(slices.Clone(s.paths), r.path)
 		}
@@ -242,5 +238,19 @@ func (s *studio) saved(d *draft, r revisedFile, outcome *saving) {
 		}
 	})
 	s.readDisk()
-	s.change(func() { s.adopt(s.suite) }) // the file may have been read while the draft still counted as unsaved
+	s.change(func() {
+		s.adopt(s.suite) // the file may have been read while the draft still counted as unsaved
+		s.followSave(r)
+	})
+}
+
+// followSave keeps the file's other unsaved scenarios from being held up by a change that was made here. It needs the lock.
+func (s *studio) followSave(r revisedFile) {
+	for id, d := range s.drafts {
+		if sc := s.suite.find(id); sc != nil && d.stale && d.path == r.path && r.old != nil && d.file.String() == *r.old {
+			if newer := s.draftOf(sc); newer.file != nil && newer.file.String() == r.text {
+				d.moveTo(newer)
+			}
+		}
+	}
 }

@@ -162,6 +162,7 @@ func (s *studio) perform(ctx context.Context, st *step) bool {
 	defer cancel()
 	results := l.x.Steps(ctx, nodes)
 	l.tabs = l.window().Tabs.Count()
+	s.conceal(st, l.x.State.Redactor, fieldOf(plan)) // only the page knows that a field takes a password
 	passed := false
 	s.change(func() {
 		if i := verdict.FirstBad(results); i >= 0 && !st.outcome.isBad() { // a hook's
@@ -310,6 +311,10 @@ func (s *studio) lookAtPage(ctx context.Context) error {
 		tab.OnFileChooser(s.askForFiles(l))
 	}
 	l.observer.hearServer()
+	isRecording := false
+	if s.read(func() { isRecording = l.recording }); isRecording {
+		_ = w.Locate.WatchHand(ctx) // it is between two pages
+	}
 	opened := w.Tabs.Count() > l.tabs
 	if l.tabs = w.Tabs.Count(); opened {
 		return s.act(ctx, flows.Step{Action: "switch_tab"})

@@ -43,6 +43,7 @@ func (s *signal) fire() {
 type message struct {
 	Suite   *suiteView   `json:"suite,omitempty"`
 	Studio  *studioView  `json:"studio,omitempty"`
+	Typed   *typed       `json:"typed,omitempty"`
 	Hints   *hints       `json:"hints,omitempty"`
 	Pointed *pointedView `json:"pointed,omitempty"`
 }
@@ -67,9 +68,10 @@ func (s *studio) serveSocket(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// sendViews sends what has changed. A slow page misses the states in between.
+// sendViews sends what has changed, and once what the prompt held. A slow page misses the states in between.
 func (s *studio) sendViews(ctx context.Context, conn *websocket.Conn) {
 	var sent [2][]byte
+	var greet sync.Once
 	for ctx.Err() == nil {
 		changed := s.changed.next()
 		suite, studio := s.views()
@@ -80,6 +82,11 @@ func (s *studio) sendViews(ctx context.Context, conn *websocket.Conn) {
 			}
 			sent[i] = text
 		}
+		greet.Do(func() {
+			var held typed
+			s.read(func() { held = s.typed })
+			_ = wsjson.Write(ctx, conn, message{Typed: &held}) // the next write fails too
+		})
 		select {
 		case <-changed:
 		case <-ctx.Done():

@@ -30,6 +30,7 @@ type studio struct {
 
 	changed, queued signal
 	inSteps         atomic.Bool // the engine has the page, so the user is asked nothing
+	answering       atomic.Bool // but for the dialogs of a step that carries out their choice
 	reading         sync.Mutex  // keeps an older reading of the disk from replacing a newer one
 
 	mu        sync.Mutex // guards the rest, and all drafts
@@ -44,6 +45,7 @@ type studio struct {
 
 	// Only the worker sets live, so it may read that without the lock.
 	live     *session
+	workedAt time.Time // at anything but following the pointer; the worker's alone
 	activity string
 	pausing  bool
 	notice   string
@@ -52,7 +54,8 @@ type studio struct {
 	question *question
 	tried    *step // at the prompt, and not yet part of the draft
 	saving   *saving
-	secrets  []string // those that only this process has
+	typed    typed
+	secrets  map[string]bool // those that only this process has, and whether a file uses them
 }
 
 type task struct {
@@ -64,7 +67,7 @@ func newStudio(life context.Context, e *engine.Engine, paths []string, scratch s
 	if len(paths) == 0 {
 		paths = e.Config.Features
 	}
-	s := &studio{life: life, engine: e, scratch: scratch, paths: paths, drafts: map[string]*draft{}, interrupt: func() {}}
+	s := &studio{life: life, engine: e, scratch: scratch, paths: paths, drafts: map[string]*draft{}, secrets: map[string]bool{}, interrupt: func() {}}
 	s.readDisk()
 	return s
 }
@@ -97,7 +100,7 @@ func (s *studio) work() {
 		select {
 		case <-queued:
 		case <-s.life.Done():
-		case <-time.After(glance):
+		case <-time.After(time.Until(s.workedAt.Add(glance))):
 			s.workOnce(true)
 		}
 	}
@@ -122,6 +125,9 @@ func (s *studio) workOnce(look bool) (worked bool) {
 	}
 	if look || worked && next.when < byHand {
 		s.complain(ctx, s.lookAtPage(ctx))
+	}
+	if look || worked && next.when != latest {
+		s.workedAt = time.Now()
 	}
 	return worked
 }

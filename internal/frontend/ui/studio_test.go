@@ -30,7 +30,7 @@ func tinyApp() http.Handler {
 	return site
 }
 
-const broken = "# kept\r\nFeature: Paying\r\n  Background:\r\n    Given I open \"/\"\r\n\r\n  Scenario: Pay\r\n    When  I click \"Pya\" within 100ms\r\n    Then I see \"Paid\"   \r\n# also kept"
+const broken = "# kept\r\nFeature: Paying\r\n  Background:\r\n    Given I open \"/\"\r\n\r\n  Scenario: Pay\r\n    When  I click \"Payy\" within 100ms\r\n    Then I see \"Paid\"   \r\n# also kept"
 
 func TestAPausedRunIsMendedLookedBackAtAndSaved(t *testing.T) {
 	t.Parallel()
@@ -42,6 +42,7 @@ func TestAPausedRunIsMendedLookedBackAtAndSaved(t *testing.T) {
 	d := p.do(command{Do: "run"}).Draft
 	require.Equal(t, "passed,failed,", statusesOf(d))
 	assert.True(t, d.Live)
+	assert.Contains(t, d.Steps[1].Mends, mend{`the "Pay" button`, `I click the "Pay" button within 100ms`})
 
 	assert.Contains(t, p.hints("the bro").Completions, complete.Completion{Label: "the browser is lost", Text: "the browser is lost"})
 	assert.Equal(t, `I open "`, p.hints("I ope").Completions[0].Text)
@@ -71,7 +72,7 @@ func TestAPausedRunIsMendedLookedBackAtAndSaved(t *testing.T) {
 	assert.Contains(t, v.Notice, "the page is lost")
 	assert.False(t, v.Draft.Live)
 	assert.Equal(t, "saved", p.do(command{Do: "save"}).Saving.State, "the replay has a browser again")
-	assert.Equal(t, strings.Replace(broken, ` I click "Pya" within 100ms`, `I click "Pay"`, 1), p.file("a.feature"))
+	assert.Equal(t, strings.Replace(broken, ` I click "Payy" within 100ms`, `I click "Pay"`, 1), p.file("a.feature"))
 	stored, _ := filepath.Glob(filepath.Join(data, "runs", "*"))
 	assert.Empty(t, stored, "a draft is stored nowhere, so no gate reads it")
 }
@@ -112,6 +113,22 @@ func TestProposalsWereFalseAndSavingLosesNothing(t *testing.T) {
 	assert.Equal(t, "refused", v.Saving.State)
 	assert.Equal(t, edited, p.file("a.feature"))
 	assert.Contains(t, textsOf(v.Draft), `I see "Always"`)
+}
+
+func TestTwoScenariosOfOneFileAreMendedAndSaved(t *testing.T) {
+	t.Parallel()
+	const file = "Feature: A\n  Scenario: One\n    * I open \"/\"\n    * I frob\n\n  Scenario: Two\n    * I open \"/\"\n    * I see \"Old\"\n"
+	p := newPerson(t, config.Config{Handler: tinyApp()}, map[string]string{"a.feature": file})
+	p.do(command{Do: "runMany", Scenarios: []string{p.view().Suite.Files[0].Scenarios[0].ID}})
+	assert.Contains(t, p.view().Suite.Summary, "1 could not start")
+	p.open("Two")
+	p.do(command{Do: "edit", Step: p.view().Studio.Draft.Steps[1].ID, Text: `I see "New"`})
+	p.open("One")
+	p.do(command{Do: "remove", Step: p.view().Studio.Draft.Steps[1].ID})
+	p.do(command{Do: "save", On: true})
+	p.open("Two")
+	assert.Equal(t, "saved", p.do(command{Do: "save", On: true}).Saving.State)
+	assert.Equal(t, strings.NewReplacer("    * I frob\n", "", "Old", "New").Replace(file), p.file("a.feature"))
 }
 
 func TestAFileThatChangesDuringTheReplayIsNotOverwritten(t *testing.T) {

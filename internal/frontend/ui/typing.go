@@ -3,16 +3,11 @@ package ui
 import (
 	"cmp"
 	"context"
-	"os"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/verifyflow/verifyflow/flows"
 	"github.com/verifyflow/verifyflow/internal/browser/locate"
 	"github.com/verifyflow/verifyflow/internal/browser/tabs"
-	"github.com/verifyflow/verifyflow/internal/step/stepdef"
 )
 
 // typing is the keys that go into one field, and so into one step.
@@ -20,6 +15,10 @@ type typing struct {
 	field *locate.Subject
 	step  *step // nil until the value has changed
 	value string
+
+	start string
+	// goesOn says that a key before these may have set how an editor is to write, which filling it would undo.
+	goesOn bool
 }
 
 // recordTyping sends a key that edits a field, and has one step fill the field with what it then holds.
@@ -31,7 +30,8 @@ func (s *studio) recordTyping(ctx context.Context, field *locate.Subject, chord 
 			s.recordKey(ctx, chord, field)
 			return l.send(ctx, events)
 		}
-		l.typing = &typing{field: field, value: *cmp.Or(field.Value, new(""))}
+		start := *cmp.Or(field.Value, new(""))
+		l.typing = &typing{field: field, value: start, start: start, goesOn: field.Multiline && s.lastGesture().is(pressed, field)}
 	}
 	t := l.typing
 	if t.step == nil {
@@ -75,7 +75,9 @@ func (s *studio) filling(t *typing) flows.Step {
 	if t.value == "" {
 		written.Action, written.Value = "clear", nil
 	} else if s.isSecret(t) {
-		written.Value = new(reference(secretFor(t)))
+		written.Value = new(reference(s.secretFor(t.value, t.field.Target, t.step)))
+	} else if added, ok := strings.CutPrefix(t.value, t.start); ok && t.goesOn && added != "" && !strings.Contains(added, "\n") {
+		written.Action, written.Value = "type", new(literal(added))
 	}
 	return written
 }
@@ -96,49 +98,13 @@ func (s *studio) isSecret(t *typing) bool {
 	return (t.field.Password || s.engine.Config.RedactTyped) && strings.TrimSpace(t.value) != ""
 }
 
-// finishTyping ends the present step's keys. A password goes into this process's
-// environment, where replays find it, and is from then on masked like any secret.
+// finishTyping ends the present step's keys. A password is whole only now.
 func (s *studio) finishTyping() {
 	if s.live == nil || s.live.typing == nil {
 		return
 	}
 	t := s.live.typing
-	if s.live.typing = nil; t.step == nil || !s.isSecret(t) {
-		return
+	if s.live.typing = nil; t.step != nil && s.isSecret(t) {
+		s.keepSecret(s.secretFor(t.value, t.field.Target, t.step), t.value)
 	}
-	s.engine.Redactor.Add(t.value)
-	if name := secretFor(t); os.Getenv(secretVariable+name) == "" {
-		s.complain(s.life, os.Setenv(secretVariable+name, t.value))
-		s.change(func() { s.secrets = append(s.secrets, name) })
-	}
-}
-
-const secretVariable = "VERIFYFLOW_SECRET_"
-
-var notInName = regexp.MustCompile(`[^A-Z0-9]+`)
-
-// secretFor names the secret that has the typed value, or else one that has none yet.
-func secretFor(t *typing) string {
-	names := stepdef.SecretNames(os.Environ())
-	if i := slices.IndexFunc(names, func(name string) bool { return os.Getenv(secretVariable+name) == t.value }); i >= 0 {
-		return names[i]
-	}
-	stem := cmp.Or(strings.Trim(notInName.ReplaceAllString(strings.ToUpper(t.field.Target.Label), "_"), "_"), "PASSWORD")
-	name := stem
-	for n := 2; os.Getenv(secretVariable+name) != ""; n++ {
-		name = stem + "_" + strconv.Itoa(n)
-	}
-	return name
-}
-
-func reference(secret string) string { return "${" + stepdef.SecretPrefix + secret + "}" }
-
-// withoutSecrets puts a reference in place of a known secret that was typed into a field or prompt which shows it.
-func withoutSecrets(text string) string {
-	for _, name := range stepdef.SecretNames(os.Environ()) {
-		if value := os.Getenv(secretVariable + name); value != "" {
-			text = strings.ReplaceAll(text, `with "`+strings.ReplaceAll(literal(value), `"`, `\"`)+`"`, `with "`+reference(name)+`"`)
-		}
-	}
-	return text
 }

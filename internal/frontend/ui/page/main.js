@@ -5,6 +5,7 @@ import { showFrame } from './screen.js';
 import { act, connect, onChange, send, state } from './state.js';
 
 import './details.js';
+import './hand.js';
 import './prompt.js';
 import './question.js';
 import './save.js';
@@ -38,15 +39,5 @@ onChange(() => {
 });
 
 for (const id of ['new', 'first']) byId(id).onclick = () => act({ do: 'new' });
-
-/** @type {Record<string, string>} */
-const shortcuts = { KeyR: 'run', KeyC: 'continue', KeyS: 'save', KeyA: 'assert', KeyN: 'new' };
-document.addEventListener('keydown', (event) => {
-  const types = event.target instanceof HTMLInputElement || event.target instanceof HTMLTextAreaElement;
-  const button = event.altKey && !event.ctrlKey && !event.metaKey && !(types && !/^[a-z]$/.test(event.key)) && shortcuts[event.code];
-  if (!button || event.defaultPrevented || !byId(button).checkVisibility() || document.querySelector(':modal')) return;
-  event.preventDefault();
-  byId(button).click();
-});
 
 connect(showFrame);

@@ -5,20 +5,18 @@ import { act, onChange, send, state, update } from './state.js';
 
 const text = field('step-text');
 /** The step that is being edited, or 0. */
-let editing = Number(sessionStorage.getItem('editing'));
+let editing = 0;
 /** The completion that the arrow keys have reached, or -1. */
 let active = -1;
 let listing = false;
 /** What the prompt held when it was last tried, until the outcome has come. */
 let trying = '';
-text.value = sessionStorage.getItem('prompt') ?? '';
 
 /** @param {string} value @param {boolean} list */
 function type(value, list) {
   if (text.value !== value) text.value = value;
   [active, listing] = [-1, list];
-  sessionStorage.setItem('prompt', value);
-  sessionStorage.setItem('editing', String(editing));
+  send({ do: 'typed', text: value, step: editing });
   if (value || list) send({ do: 'prompt', text: value });
   update(value || list ? {} : { hints: null });
 }
@@ -52,6 +50,8 @@ let wasBusy = false;
 
 onChange(() => {
   const { draft, tried, activity } = state.studio;
+  if (state.typed && !text.value) [text.value, editing] = [state.typed.text, state.typed.editing];
+  state.typed = null;
   if (!draft) return;
   const at = draft.steps.findIndex(({ id }) => id === editing);
   if (editing && at < 0) editing = 0;

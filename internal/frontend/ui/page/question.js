@@ -4,21 +4,28 @@ import { arrowKeys, byId, draw, h } from './dom.js';
 import { onChange, send, state } from './state.js';
 
 const dialog = /** @type {HTMLDialogElement} */ (byId('question'));
-const isDialog = (/** @type {Question} */ { kind }) => kind !== 'options' && kind !== 'files';
+const isDialog = (/** @type {Question} */ { kind }) => !(kind in fieldForms);
 const cancel = () => send(state.studio.question && isDialog(state.studio.question) ? { do: 'answer' } : { do: 'dismiss' });
+
+const takesInput = (/** @type {import('./dom.js').Child} */ part) => part instanceof HTMLInputElement;
 
 /** @param {string} title @param {(data: FormData) => void} submit @param {import('./dom.js').Child[]} content @param {string} [confirm] @param {boolean} [cancels] */
 function form(title, submit, content, confirm, cancels = true) {
   const onSubmit = (/** @type {Event} */ event) => (event.preventDefault(), submit(new FormData(/** @type {HTMLFormElement} */ (event.target))));
-  const buttons = h('div.bar.end', {}, cancels && h('button.plain', { type: 'button', click: cancel }, 'Cancel'), confirm && h('button.primary', {}, confirm));
+  const buttons = h('div.bar.end', {}, cancels && h('button.plain', { type: 'button', click: cancel }, 'Cancel'), confirm && h('button.primary', { autofocus: content.some(takesInput) ? undefined : true }, confirm));
   return h('form', { submit: onSubmit }, h('h2', { id: 'question-title' }, title), ...content, buttons);
 }
 
 /** @param {Question} question */
 function options({ message, options = [], default: present }) {
   const option = (/** @type {string} */ text) =>
-    h('button.offer.plain', { type: 'button', autofocus: text === present || undefined, click: () => send({ do: 'choose', text }) }, text || '(empty)');
+    h('button.offer.plain', { type: 'button', autofocus: text === present || undefined, 'aria-current': text === present, click: () => send({ do: 'choose', text }) }, text || '(empty)');
   return form(`Choose from ${message}`, () => {}, [h('div.choices', {}, ...options.map(option))]);
+}
+
+/** @param {Question} question */
+function picker({ message, picker: type, default: value }) {
+  return form(`Set ${message}`, (data) => send({ do: 'choose', text: String(data.get('value')) }), [h('input', { type, value, name: 'value', 'aria-label': 'Value' })], 'OK');
 }
 
 /** @param {Question} question */
@@ -51,12 +58,32 @@ function browserDialog({ kind, message, default: value = '' }) {
   return form(kind === 'alert' ? 'The app says' : 'The app asks', (data) => send({ do: 'answer', on: true, text: String(data.get('text') ?? '') }), content, 'OK', kind !== 'alert');
 }
 
+/** @type {Record<string, (question: Question) => HTMLElement>} */
+const fieldForms = { options, picker, files };
+
+/** Puts the dialog below the app's field, as far as the window lets it. @param {Box} box */
+function hang(box) {
+  const screen = byId('screen').getBoundingClientRect();
+  const scale = screen.width / (state.studio.page?.viewport.width ?? screen.width);
+  dialog.style.left = `${Math.max(8, Math.min(screen.left + box.X * scale, innerWidth - dialog.offsetWidth - 8))}px`;
+  dialog.style.top = `${Math.max(8, Math.min(screen.top + (box.Y + box.Height) * scale, innerHeight - dialog.offsetHeight - 8))}px`;
+}
+
 onChange(() => {
   const { question } = state.studio;
   if (!question) dialog.close();
-  draw(dialog, question, () => [question && (isDialog(question) ? browserDialog : question.kind === 'files' ? files : options)(question)]);
-  if (question && !dialog.open) dialog.showModal();
+  const isNew = draw(dialog, question, () => [question && (fieldForms[question.kind] ?? browserDialog)(question)]);
+  if (!question || (dialog.open && !isNew)) return;
+  dialog.close();
+  dialog.style.left = dialog.style.top = '';
+  const isList = dialog.classList.toggle('list', question.box.Width > 0);
+  dialog.showModal();
+  if (isList) hang(question.box);
 });
 
 dialog.oncancel = (event) => (event.preventDefault(), cancel());
+dialog.onmousedown = ({ clientX: x, clientY: y, target }) => {
+  const { left, right, top, bottom } = dialog.getBoundingClientRect();
+  if (target === dialog && dialog.matches('.list') && (x < left || x > right || y < top || y > bottom)) cancel();
+};
 arrowKeys(dialog, '.offer');

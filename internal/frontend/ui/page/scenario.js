@@ -2,7 +2,7 @@
 
 import { arrowKeys, byId, draw, field, h, phrase, say, show, statusMark } from './dom.js';
 import { edit } from './prompt.js';
-import { act, onChange, send, state, update } from './state.js';
+import { act, hasFailed, onChange, send, state, update } from './state.js';
 
 /** @param {Step} step @param {number} at @param {Draft} draft */
 function row(step, at, draft) {
@@ -10,6 +10,8 @@ function row(step, at, draft) {
   const [isChosen, isIdle] = [id === state.chosen, !state.studio.activity];
   const isNext = !!draft.live && isIdle && at === draft.next;
   const button = (/** @type {string} */ name, /** @type {() => void} */ click) => h('button', { 'data-key': `${name} ${id}`, click }, name);
+  const mend = (/** @type {{target: string, text: string}} */ { target, text }) =>
+    h('button.offer.mend', { 'data-key': `${text} ${id}`, click: () => act({ do: 'edit', step: id, text }) }, 'Use ', ...phrase(target));
   return h(
     `li${isChosen ? '.chosen' : ''}${isNext ? '.next' : ''}`,
     { 'data-tone': status ?? '' },
@@ -25,8 +27,8 @@ function row(step, at, draft) {
       step.background ? h('span.note', {}, 'background') : !!ms && ms >= 1000 && h('span.note', {}, `${(ms / 1000).toFixed(1)} s`),
     ),
     !!step.message && h('p.box', {}, step.message),
-    isIdle && !draft.readOnly && (isChosen || isNext) &&
-      h('div.bar', {}, button('Edit', () => edit(step)), button('Remove', () => send({ do: 'remove', step: id }))),
+    isIdle && !draft.readOnly && (isChosen || isNext || hasFailed(step)) &&
+      h('div.bar', {}, ...(step.mends ?? []).map(mend), button('Edit', () => edit(step)), button('Remove', () => send({ do: 'remove', step: id }))),
   );
 }
 
@@ -55,7 +57,7 @@ onChange(() => {
   if (followed !== (followed = `${draft.id} ${at} ${draft.steps[at]?.status} ${activity}`)) byId('steps').children[at]?.scrollIntoView({ block: 'nearest' });
 
   const { status, message } = draft.verdict;
-  const isTold = draft.steps.some((step) => step.message);
+  const isTold = draft.steps.some(hasFailed);
   draw(byId('verdict'), [draft.verdict, isTold], () => [
     status && verdicts[status] && !(isTold && draft.live) && h('p.box', { 'data-tone': status }, h('b', {}, verdicts[status]), message && !isTold && ` ${message}`),
   ]);

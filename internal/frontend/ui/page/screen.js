@@ -1,7 +1,7 @@
-// The picture of the app, live or at a past step, and the input that is sent back to it.
+// The picture of the app, live or at a past step, and the browser's bar above it.
 
 import { byId, draw, field, h, say, show } from './dom.js';
-import { act, onChange, send, state, update } from './state.js';
+import { act, onChange, state, stepInQuestion, update } from './state.js';
 
 const [screen, canvas] = [byId('screen'), /** @type {HTMLCanvasElement} */ (byId('live'))];
 
@@ -27,16 +27,16 @@ export async function showFrame(jpeg) {
 
 /** The moment that the user is looking back at, once it has come. */
 export function shownPast() {
-  const step = state.studio.draft?.steps.find(({ id }) => id === state.chosen);
-  return step?.past && step.past === state.past?.id ? state.past : null;
+  const step = stepInQuestion();
+  return step?.past && (step.id === state.chosen || !state.studio.draft?.live) && step.past === state.past?.id ? state.past : null;
 }
 
-const isLive = () => !!state.studio.draft?.live && !!state.studio.page && !shownPast();
+export const isLive = () => !!state.studio.draft?.live && !!state.studio.page && !shownPast();
 
 function caption() {
   const { draft, page, activity } = state.studio;
   const past = shownPast();
-  if (past) return `The page ${past.before ? 'just before' : 'after'} step ${(draft?.steps.findIndex(({ id }) => id === state.chosen) ?? 0) + 1}${past.marks ? ', with its target marked' : ''}.`;
+  if (past) return `The page ${past.before ? 'just before' : 'after'} step ${(draft?.steps.findIndex((step) => step === stepInQuestion()) ?? 0) + 1}${past.marks ? ', with its target marked' : ''}.`;
   if (activity) return page ? `Running “${page.of}”.` : 'Starting the browser…';
   if (!isLive()) return 'Choose a step that has run to see the page as it was.';
   if (state.pointing) return state.pointed?.target ?? 'Point at an element, and click it. Escape cancels.';
@@ -56,7 +56,7 @@ onChange(() => {
   screen.classList.toggle('recording', !!draft?.recording && !past);
   screen.classList.toggle('pointing', state.pointing);
   byId('assert').ariaPressed = String(state.pointing);
-  for (const id of ['back', 'reload', 'assert']) field(id).disabled = !isLive() || !!activity;
+  for (const id of ['back', 'forward', 'reload', 'assert']) field(id).disabled = !isLive() || !!activity;
   field('address').readOnly = !draft?.live || !!past;
   if (document.activeElement !== byId('address') || past) field('address').value = past?.url ?? page?.url ?? '';
 
@@ -82,67 +82,18 @@ onChange(() => {
 const step = (text) => act({ do: 'try', text });
 
 byId('back').onclick = () => step('I go back');
+byId('forward').onclick = () => step('I go forward');
 byId('reload').onclick = () => step('I reload the page');
 byId('to-live').onclick = () => update({ chosen: 0 });
 byId('assert').onclick = () => {
   update({ pointing: !state.pointing, pointed: null, picked: null });
-  if (state.pointing) screen.focus();
+  if (state.pointing) byId('keys').focus();
 };
 byId('toolbar').onsubmit = (event) => {
   event.preventDefault();
   const address = field('address');
   if (address.readOnly || !address.value.trim()) return;
   act({ do: 'go', text: address.value.trim() });
+  byId('keys').focus();
   address.blur();
 };
-
-/** Where an event is in the app's viewport. @param {MouseEvent} event */
-function placeOf(event) {
-  const [box, { width, height }] = [screen.getBoundingClientRect(), state.studio.page?.viewport ?? canvas];
-  return { x: ((event.clientX - box.left) / box.width) * width, y: ((event.clientY - box.top) / box.height) * height };
-}
-
-let isDown = false;
-
-screen.onmousedown = (event) => {
-  if (!isLive() || event.button === 1) return;
-  if (state.pointing) return act({ do: 'pick', ...placeOf(event) });
-  isDown = true;
-  send({ do: 'down', ...placeOf(event), right: event.button === 2, count: event.detail });
-  if (state.picked || state.hints || state.chosen) update({ picked: null, hints: null, chosen: 0 });
-};
-document.addEventListener('mouseup', (event) => {
-  if (isDown) send({ do: 'up', ...placeOf(event), right: event.button === 2, count: event.detail });
-  isDown = false;
-});
-document.addEventListener('mousemove', (event) => {
-  if (isLive() && (isDown || event.target === screen)) send({ do: state.pointing ? 'point' : 'move', ...placeOf(event) });
-});
-screen.oncontextmenu = (event) => event.preventDefault();
-screen.addEventListener('wheel', (event) => {
-  if (!isLive()) return;
-  event.preventDefault();
-  const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 40;
-  send({ do: 'wheel', ...placeOf(event), by: { x: event.deltaX * unit, y: event.deltaY * unit } });
-}, { passive: false });
-
-/** A key as a step names it; a character stands for itself, however it was typed. @param {KeyboardEvent} event */
-function chordOf(event) {
-  const command = (event.ctrlKey || event.metaKey) && !event.getModifierState('AltGraph');
-  if ([...event.key].length === 1 && !command && !(event.altKey && /^[a-z]$/i.test(event.key))) return event.key;
-  return [command && 'ControlOrMeta', event.altKey && 'Alt', event.shiftKey && 'Shift', event.key === ' ' ? 'Space' : event.key].filter(Boolean).join('+');
-}
-
-screen.onkeydown = (event) => {
-  const chord = chordOf(event);
-  if (!isLive() || ['Shift', 'Control', 'Alt', 'Meta', 'AltGraph', 'CapsLock', 'Dead'].includes(event.key) || ['ControlOrMeta+v', 'ControlOrMeta+r', 'F5'].includes(chord)) return;
-  if (event.altKey && event.code === 'KeyA') return;
-  event.preventDefault();
-  if (chord === 'Shift+Escape') byId('step-text').focus();
-  else if (state.pointing && chord === 'Escape') update({ pointing: false });
-  else if (state.pointing && chord === 'Enter') act({ do: 'pick', on: true });
-  else send({ do: 'key', text: chord });
-};
-document.addEventListener('paste', (event) => {
-  if (document.activeElement === screen && isLive()) send({ do: 'paste', text: event.clipboardData?.getData('text/plain') ?? '' });
-});

@@ -8,10 +8,20 @@ export const state = {
   chosen: 0,
   /** @type {(Past & {id: string}) | null} */ past: null,
   /** @type {Hints | null} */ hints: null,
+  /** What the prompt held before a reload, until it is put back. @type {{text: string, editing: number} | null} */ typed: null,
   pointing: false,
   /** @type {Pointed | null} */ pointed: null,
   /** @type {Pointed | null} */ picked: null,
 };
+
+/** @param {Step} step */
+export const hasFailed = ({ status }) => status === 'failed' || status === 'error';
+
+/** The step whose logs are shown: the chosen one, or else that at which the run has stopped. */
+export function stepInQuestion() {
+  const { draft, activity } = state.studio;
+  return draft?.steps.find(({ id }) => id === state.chosen) ?? (activity ? undefined : draft?.steps.find(hasFailed));
+}
 
 /** @type {Array<() => void>} */
 const painters = [];

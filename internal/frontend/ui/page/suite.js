@@ -42,12 +42,24 @@ onChange(() => {
   field('run-failed').disabled = failed().length === 0;
 });
 
+/** @param {boolean} folded */
+function fold(folded) {
+  byId('toggle-list').ariaExpanded = String(!folded);
+  byId('suite').hidden = folded;
+}
+
+let wasRecording = false;
+
+// On a laptop, the app needs the list's room while it is being used.
+onChange(() => {
+  const recording = !!state.studio.draft?.recording;
+  if (recording !== wasRecording && matchMedia('(900px < width < 1700px)').matches) fold(recording);
+  wasRecording = recording;
+});
+
 byId('filter').oninput = () => update();
 byId('run-all').onclick = () => act({ do: 'runMany', scenarios: runnable().map(({ id }) => id) });
 byId('run-failed').onclick = () => act({ do: 'runMany', scenarios: failed().map(({ id }) => id) });
 byId('stop-all').onclick = () => send({ do: 'stop' });
-byId('toggle-list').onclick = () => {
-  byId('toggle-list').ariaExpanded = String(byId('suite').hidden);
-  byId('suite').hidden = !byId('suite').hidden;
-};
+byId('toggle-list').onclick = () => fold(!byId('suite').hidden);
 arrowKeys(byId('files'), 'button');

@@ -13,14 +13,14 @@ interface Suite {
 
 interface Step {
   id: number; keyword: string; text: string; background?: boolean; breakpoint?: boolean;
-  status?: Status; message?: string; closest?: string[]; ms?: number; past?: string;
+  status?: Status; message?: string; mends?: { target: string; text: string }[]; ms?: number; past?: string;
 }
 interface Draft {
   id: string; name: string; path: string; line: number; steps: Step[]; next: number;
   verdict: { status?: Status; message?: string };
   isNew?: boolean; unsaved?: boolean; stale?: boolean; readOnly?: boolean; live?: boolean; recording?: boolean;
 }
-interface Question { kind: string; message: string; default?: string; options?: string[]; multiple?: boolean }
+interface Question { kind: string; message: string; default?: string; options?: string[]; picker?: string; multiple?: boolean; box: Box }
 interface Studio {
   app?: string; appDown?: boolean; activity?: 'running' | 'batch' | 'replaying'; notice?: string;
   draft?: Draft;
