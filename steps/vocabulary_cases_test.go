@@ -280,6 +280,13 @@ var vocabularyCases = []flowtest.Case{{
 		~ I right-click "Nobody" => Nobody
 		~ I hover over "Nobody" => Nobody`,
 }, {
+	Name: "a click with keys held",
+	HTML: `<p id=log></p><button onclick="log.textContent = [event.shiftKey, event.altKey]">B</button>`,
+	Steps: `I click "B" while holding "shift + alt"
+		I see "true,true"
+		I click "B"
+		I see "false,false"`,
+}, {
 	Name: "states and attributes",
 	HTML: `<button>On</button><fieldset disabled><button>Off</button></fieldset><div role=tab aria-selected=true>A</div><div role=tab>B</div>
 		<details open><summary>Open</summary></details><button aria-expanded=false>Shut</button><a href="/cart/12" download>Link</a>`,
