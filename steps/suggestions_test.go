@@ -34,6 +34,7 @@ func TestSuggestions(t *testing.T) {
 		`I click the "Save" buton`:            `I click the "Save" button`,
 		`I click the Sign In button`:          `I click the "Sign In" button`,
 		`the URL is /cart`:                    `the URL is "/cart"`,
+		`the URL message matches "a"`:         "",
 		`I seed "Tea"`:                        "",
 		`I kill "a" with "b"`:                 "",
 		`I should now not ever see "Tea"`:     "",

@@ -129,10 +129,11 @@ var (
 )
 
 // withQuotes gives the phrase with quotes round an address, or round a name in capitals after "the".
+// "the URL" names no element, since it is the subject of other steps.
 func withQuotes(words []string) (phrases []string) {
 	for i := 1; i < len(words); i++ {
 		end := i
-		for words[i-1] == "the" && end < len(words)-1 && capitalised.MatchString(words[end]) {
+		for words[i-1] == "the" && words[i] != "URL" && end < len(words)-1 && capitalised.MatchString(words[end]) {
 			end++
 		}
 		if bareAddress.MatchString(words[i]) && !slices.Contains([]string{"see", "sees"}, words[i-1]) {
