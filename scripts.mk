@@ -25,6 +25,7 @@ each_bundle = esbuild=$$($(TOOL) -n esbuild) && \
 	$(call layout_bundle,$(1),overflow.js,overflowOnly) && \
 	$(call layout_bundle,$(1),scan.js,scanPage) && \
 	$(call layout_bundle,$(1),scan.js,showView) && \
+	$(call layout_bundle,$(1),veil.js,veil) && \
 	$(call layout_bundle,$(1),sweep.js,survey) && \
 	$(call layout_bundle,$(1),sweep.js,restore)
 

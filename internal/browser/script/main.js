@@ -3,7 +3,7 @@
 import { pageInfo } from '../capture/info.js';
 import { boxes, nameAt, stage } from '../capture/pinned.js';
 import { vitals } from '../capture/vitals.js';
-import { excessWidth, steadyExcess } from '../capture/width.js';
+import { likelyExcess, steadyExcess } from '../capture/width.js';
 import { answerClipboard, asksClipboard, clipboardDone } from '../clipboard/clipboard.js';
 import { loadedForm } from '../diagnose/fields.js';
 import { notices } from '../diagnose/notices.js';
@@ -90,7 +90,7 @@ const methods = {
   boxes,
   nameAt,
   vitals,
-  excess: excessWidth,
+  excess: likelyExcess,
   steadyExcess,
   // clipboard
   asksClipboard,

@@ -14,8 +14,8 @@ var layoutChecks = []*Check{{
 	Inspect: inspectLayout(layout.Clipped),
 }, {
 	Name:    "no_overlap",
-	Help:    "No text collides with other text, or is hidden by a box.",
-	Inspect: inspectLayout(layout.Overlap),
+	Help:    "No text, image or control collides with another or sticks out of its box, and no box hides text.",
+	Inspect: inspectLayout(layout.Overlap, layout.Protrusion),
 }, {
 	Name:    "no_covered_controls",
 	Help:    "A click on each control would reach it.",
@@ -26,7 +26,7 @@ var layoutChecks = []*Check{{
 	Inspect: inspectLayout(layout.TapTarget),
 }, {
 	Name: "responsive_layout",
-	Help: "The page has no overflow, clipped text or overlap at any width from 320 to 1440 pixels.",
+	Help: "Nothing overflows, collides or is cut off at any width from 320 to 1440 pixels.",
 	Inspect: func(ctx context.Context, s Subject) ([]Finding, error) {
 		faults, err := layout.Sweep(ctx, s.page(), layoutOptions(s))
 		return layoutFindings(faults), err
@@ -37,9 +37,9 @@ func layoutOptions(s Subject) layout.Options {
 	return layout.Options{OverflowTolerance: *s.Policy.OverflowTolerance, Screenshots: true}
 }
 
-func inspectLayout(kind layout.Kind) func(context.Context, Subject) ([]Finding, error) {
+func inspectLayout(kinds ...layout.Kind) func(context.Context, Subject) ([]Finding, error) {
 	return func(ctx context.Context, s Subject) ([]Finding, error) {
-		faults, err := layout.Inspect(ctx, s.page(), layoutOptions(s), kind)
+		faults, err := layout.Inspect(ctx, s.page(), layoutOptions(s), kinds...)
 		return layoutFindings(faults), err
 	}
 }

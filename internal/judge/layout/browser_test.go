@@ -45,7 +45,8 @@ var (
 		if err != nil {
 			return nil, err
 		}
-		return pw.Chromium.Launch(playwright.BrowserTypeLaunchOptions{ExecutablePath: &found.Path})
+		onlyLoopback := "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+		return pw.Chromium.Launch(playwright.BrowserTypeLaunchOptions{ExecutablePath: &found.Path, Args: []string{onlyLoopback}})
 	})
 )
 

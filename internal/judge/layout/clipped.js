@@ -1,6 +1,7 @@
 // Text that is cut off with no way to read the rest.
 
-import { describe, heightOf, linesOf, nounOf, originOf, pathOf, px, rect, selectorOf, widthOf } from './dom.js';
+import { causesOf, escapeOf, isSideways, likenessOf } from './cause.js';
+import { describe, heightOf, linesOf, nounOf, originOf, pathOf, px, rect, scrollerOf, selectorOf, widthOf } from './dom.js';
 import { depthOf, hitEverything, reveal, stackWith } from './hit.js';
 import { branchOf, fadesOut, hasExpander, hasTwin, isSlider, namesOf, paintOf, POPUP_NAME, SLIDER_NAME } from './intent.js';
 import { areaOf, centreOf, floats, holds, join, meet, reachable } from './scene.js';
@@ -12,16 +13,25 @@ export function findClipped(scene) {
     if (!cut || cut.size <= (worst.get(run.box.block)?.size ?? 0)) continue;
     worst.set(run.box.block, cut);
   }
-  const faults = [...worst].sort(([, a], [, b]) => b.size - a.size).filter(([, cut]) => isOnTop(scene, cut)).map(([block, cut]) => () => {
-    const element = describe(block.el), by = cut.clip.box;
-    const cause = !by ? 'the edge of the page' : by === block ? `its own ${Math.round(widthOf(by.rect))}×${px(heightOf(by.rect))} box` : selectorOf(by.el);
-    return {
-      key: pathOf(block.el), element, size: Math.round(cut.size), marks: [scene.mark(cut.extent)],
-      spot: { box: cut.run.box, clip: cut.run.box.inner, rect: cut.line },
-      message: `${element} has ${px(cut.size)} of its text cut off at the ${cut.side} by ${cause}`,
-    };
-  });
-  return [...faults, ...clippedButtons(scene)];
+  const cuts = [...worst.values()].sort((a, b) => b.size - a.size).filter((cut) => isOnTop(scene, cut));
+  return [...cuts.map((cut) => ({ report: () => report(scene, cut) })), ...clippedButtons(scene)];
+}
+
+function report(scene, { run, line, extent, clip, side, size }) {
+  const { block } = run.box, by = clip.box, escape = escapeOf(run.box, extent);
+  const culprit = escape?.side === side ? escape.culprit : block, element = describe(culprit.el);
+  const cause = !by ? 'the edge of the page' : by === culprit ? `its own ${Math.round(widthOf(by.rect))}×${px(heightOf(by.rect))} box` : selectorOf(by.el);
+  return {
+    key: pathOf(block.el), path: pathOf(culprit.el), element, size: Math.round(size), atEdge: isPageEdge({ clip, side }),
+    causes: causesOf([block], escape), like: likenessOf(culprit.el),
+    marks: [scene.mark(extent)], spot: { box: run.box, clip: run.box.inner, rect: line },
+    message: `${element} has ${px(size)} of its text cut off at the ${side} by ${cause}`,
+  };
+}
+
+/** Whether a cut is made at the side of the viewport, by the page or by a box that reaches it. */
+export function isPageEdge({ clip: { box, rect: r }, side }) {
+  return isSideways(side) && (!box || Math.abs(r[side] + scrollX - (side === 'left' ? 0 : scrollerOf(document).clientWidth)) <= 1);
 }
 
 /** The first clip that hides a part of a run that can otherwise be seen, unless it does so on purpose. */
@@ -33,7 +43,7 @@ function cutOf(scene, run) {
     if (x && clip.x === 'cut') losses.push(['right', rest.right - r.right], ['left', r.left - rest.left]);
     if (y && clip.y === 'cut') losses.push(['bottom', rest.bottom - r.bottom], ['top', r.top - rest.top]);
     for (const [side, size] of losses) {
-      const sideways = side === 'left' || side === 'right';
+      const sideways = isSideways(side);
       if (size <= Math.max(2, em * (sideways ? 0.2 : 0.25))) continue;
       const seen = visibleLine(scene, run, clip, sideways);
       if (!seen) return null;
@@ -64,7 +74,7 @@ function wordsCross({ node, box }, r) {
     .some((line) => line.right + x > r.right + 2 || line.left + x < r.left - 2));
 }
 
-function cutsOnPurpose(scene, run, clip, sideways) {
+export function cutsOnPurpose(scene, run, clip, sideways) {
   const frame = clip.box, block = run.box.block;
   if (!frame) {
     // A panel that slides in from an edge may leave a part of itself showing.
@@ -106,8 +116,10 @@ function isOnTop(scene, { run, line }) {
 function clippedButtons(scene) {
   return scene.boxes.filter((box) => box.el.localName === 'input' && box.shown && nounOf(box.el) === 'button' && box.el.value &&
     box.el.scrollWidth - box.el.clientWidth > 3 && box.style.textOverflow === 'clip' && parseFloat(box.style.textIndent) === 0 &&
-    areaOf(reachable(box.rect, box.clip)) > 100).map((box) => () => {
-    const { el, rect: r, clip } = box, element = describe(el), size = el.scrollWidth - el.clientWidth;
-    return { key: pathOf(el), element, size, marks: [scene.mark(r)], spot: { box, clip, rect: r }, message: `${element} is ${px(size)} too narrow for its text` };
-  });
+    areaOf(reachable(box.rect, box.clip)) > 100).map((box) => ({
+    report() {
+      const { el, rect: r, clip } = box, path = pathOf(el), element = describe(el), size = el.scrollWidth - el.clientWidth;
+      return { key: path, path, element, size, marks: [scene.mark(r)], spot: { box, clip, rect: r }, message: `${element} is ${px(size)} too narrow for its text` };
+    },
+  }));
 }

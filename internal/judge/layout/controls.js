@@ -45,10 +45,12 @@ const sameDestination = (a, b) => destinationOf(a) !== null && destinationOf(a) 
 function grouped(items, keyOf, report) {
   const groups = new Map();
   for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
-  return [...groups.values()].map(([first, ...rest]) => () => {
-    const element = describe(first.box.el), { message, marks } = report(first, element);
-    return { key: pathOf(first.box.el), element, size: 0, marks, spot: first, message: message + (rest.length ? `; likewise ${rest.length} more` : '') };
-  });
+  return [...groups.values()].map(([first, ...rest]) => ({
+    report() {
+      const path = pathOf(first.box.el), element = describe(first.box.el), { message, marks } = report(first, element);
+      return { key: path, path, element, size: 0, marks, spot: first, message: message + (rest.length ? `; likewise ${rest.length} more` : '') };
+    },
+  }));
 }
 
 export function findCovered(scene) {

@@ -7,13 +7,21 @@
  * @typedef {object} Fault
  * @property {string} kind
  * @property {string} key the same at every width
+ * @property {string} path the address of the element at fault
  * @property {string} element
  * @property {string} message
  * @property {number} size how bad it is, in pixels
  * @property {Rect[]} marks in CSS pixels of the top document: the element, then whatever it collides with
  * @property {Scroll[]} [view] the scroll positions at which the marks hold, if not the present ones
- * @property {{area: Rect, color: number[]}} [ink] if this colour shows in this area, there is no fault
+ * @property {string[]} [causes] faults that share one of these are symptoms of one cause
+ * @property {string} [like] faults that share this are copies of one another
+ * @property {boolean} [atEdge] it is about something that passes the side of the viewport
+ * @property {boolean} [doubtful] it may be a design, which only other widths can tell
+ * @property {Proof} [proof]
  */
+/** @typedef {{path: string, child: number, text: boolean}} Layer an element, or with `child` one of its text nodes */
+/** @typedef {{area: Rect, layers: Layer[], edge?: Rect}} Proof there is a fault only if the layers paint at one place in the area, and the edge shows */
+/** @typedef {{doubtful?: boolean, report: () => object}} Candidate naming an element is costly, so that waits until a fault is listed */
 
 export const styleOf = (el, pseudo) => el.ownerDocument.defaultView.getComputedStyle(el, pseudo);
 export const rect = (left, top, right, bottom) => ({ left, top, right, bottom });

@@ -130,8 +130,8 @@ export function hitEverything(scene) {
  * Adds the scroll positions at which a screenshot shows a fault, when the present ones will not do: an inner
  * scroller hides it, or it takes a fixed or sticky box to make it.
  * @param {ReturnType<typeof import("./scene.js").buildScene>} scene
- * @param {Fault & {spot?: {box: Box, clip: Clip, rect: Rect, cover?: Box}}} fault
- * @returns {Fault}
+ * @param {Partial<Fault> & {spot?: {box: Box, clip: Clip, rect: Rect, cover?: Box}}} fault
+ * @returns {Partial<Fault>}
  */
 export function framed(scene, { spot, ...fault }) {
   if (!spot) return fault;
@@ -139,7 +139,8 @@ export function framed(scene, { spot, ...fault }) {
   if (cover.layer === box.layer && encloses(reachable(r, clip, true), r)) return fault;
   const at = reveal(scene, box, clip, point, 0.5);
   const view = [...scene.moved.keys()].map((el) => ({ path: pathOf(el), left: el.scrollLeft, top: el.scrollTop }));
-  const marks = fault.marks.map((mark) => shift(mark, at.x - point.x + scrollX - scene.x, at.y - point.y + scrollY - scene.y));
+  const moved = (mark) => mark && shift(mark, at.x - point.x + scrollX - scene.x, at.y - point.y + scrollY - scene.y);
+  const marks = fault.marks.map(moved), proof = fault.proof && { ...fault.proof, area: moved(fault.proof.area), edge: moved(fault.proof.edge) };
   scene.restore();
-  return { ...fault, view, marks };
+  return { ...fault, view, marks, proof };
 }

@@ -17,44 +17,35 @@ func Inspect(ctx context.Context, page Page, opts Options, kinds ...Kind) ([]Fin
 		}
 	}
 	width := page.Viewport().Width
-	found, err := look(ctx, page, scanRequest{Kinds: kinds, Tolerance: max(opts.OverflowTolerance, 0), Width: width, Limit: maxPerKind})
+	found, err := look(ctx, page, scanRequest{Kinds: kinds, Tolerance: max(opts.OverflowTolerance, 0), Width: width, Limit: scanLimit})
 	if err != nil {
 		return nil, err
 	}
-	var findings []Finding
-	for _, f := range found.Faults {
-		finding := f.finding(width)
-		if opts.Screenshots {
-			if finding.Screenshot, err = markedScreenshot(ctx, page, found.Area, f); err != nil {
-				return nil, err
-			}
+	var (
+		tracks []*track
+		pixels prover
+	)
+	for _, t := range tracksOf(map[int]scan{width: found}) {
+		shows, err := pixels.shows(ctx, page, found, t.worst)
+		if err != nil {
+			return nil, err
 		}
-		findings = append(findings, finding)
+		if shows {
+			tracks = append(tracks, t)
+		}
 	}
-	noteOmitted(findings, found.Omitted)
-	return findings, nil
+	return report(tracks, found.Omitted, func(c cause, f *Finding) (err error) {
+		if opts.Screenshots {
+			f.Screenshot, err = markedScreenshot(ctx, page, found.Area, c.lead().worst)
+		}
+		return err
+	})
 }
 
-// look scans the page, and drops the faults that its pixels disprove.
 func look(ctx context.Context, page Page, req scanRequest) (scan, error) {
 	var found scan
 	if err := page.Eval(ctx, scanScript, req, &found); err != nil {
 		return scan{}, fmt.Errorf("inspect layout at %d px: %w", req.Width, err)
 	}
-	confirmed := found.Faults[:0]
-	for _, f := range found.Faults {
-		// A kind with faults left out keeps all that are listed, so that the rest cannot pass unseen.
-		if f.Ink != nil && found.Omitted[f.Kind] == 0 {
-			shows, err := inkShows(ctx, page, found.Area, *f.Ink)
-			if err != nil {
-				return scan{}, err
-			}
-			if shows {
-				continue
-			}
-		}
-		confirmed = append(confirmed, f)
-	}
-	found.Faults = confirmed
 	return found, nil
 }

@@ -108,7 +108,11 @@ func TestInspectReportsOnlyTheKindsAskedFor(t *testing.T) {
 }
 
 func TestFindingsAreBounded(t *testing.T) {
-	p := open(t, 400, strings.Repeat(cutLine+`<p style="width:600px">Wide</p>`, 50))
+	var page strings.Builder
+	for i := range 50 {
+		fmt.Fprintf(&page, `%s<p style="width:%dpx">Wide</p>`, cutLine, 600+i)
+	}
+	p := open(t, 400, page.String())
 	found, err := layout.Inspect(t.Context(), p, layout.Options{}, layout.Clipped)
 	require.NoError(t, err)
 	require.Len(t, found, 20)

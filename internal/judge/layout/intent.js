@@ -38,7 +38,7 @@ export function isPainted(scene, box) {
 }
 
 /** Whether a box is an open dialog, menu or the like, which covers the page until it is dismissed. */
-function isPopup(scene, box) {
+export function isPopup(scene, box) {
   return (box.popup ??= (looksLikePopup(box) || isBackdrop(box)) && isPainted(scene, box));
 }
 

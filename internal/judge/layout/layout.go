@@ -1,5 +1,5 @@
-// Package layout finds layout faults that a person could see, with no baseline: sideways overflow, clipped text,
-// overlapping text, covered controls and small tap targets. It looks into open shadow roots and same-origin frames,
+// Package layout finds layout faults that a person could see, with no baseline: sideways overflow, clipped content,
+// overlaps, protrusions, covered controls and small tap targets. It looks into open shadow roots and same-origin frames,
 // and leaves the page's DOM, scroll positions and focus as it found them.
 package layout
 
@@ -28,19 +28,25 @@ type Kind string
 
 // The kinds of fault.
 const (
-	Overflow  Kind = "overflow"   // the page scrolls sideways, or a phone zooms out to fit it
-	Clipped   Kind = "clipped"    // text is cut off with no way to read the rest
-	Overlap   Kind = "overlap"    // text collides with text, or a box hides it
-	Covered   Kind = "covered"    // a click on a control lands on something else
-	TapTarget Kind = "tap_target" // a control fails WCAG 2.2 Target Size (Minimum)
+	Overflow   Kind = "overflow"   // the page scrolls sideways, or a phone zooms out to fit it
+	Protrusion Kind = "protrusion" // something sticks out of a box that has a visible edge
+	Clipped    Kind = "clipped"    // text is cut off with no way to read the rest; in a sweep, a control or image too
+	Overlap    Kind = "overlap"    // text, images or controls collide, or a box hides text
+	Covered    Kind = "covered"    // a click on a control lands on something else
+	TapTarget  Kind = "tap_target" // a control fails WCAG 2.2 Target Size (Minimum)
 )
 
-var allKinds = []Kind{Overflow, Clipped, Overlap, Covered, TapTarget}
+// allKinds has causes before their symptoms.
+var allKinds = []Kind{Overflow, Protrusion, Clipped, Overlap, Covered, TapTarget}
 
-// maxPerKind bounds the findings of one kind. The last one's message says how many more there are.
-const maxPerKind = 20
+const (
+	// maxPerKind bounds the findings of one kind. The last one's message says how many more there are.
+	maxPerKind = 20
+	// scanLimit bounds the faults of one kind that are read at one width, before those with one cause are joined.
+	scanLimit = 200
+)
 
-// Finding is one fault.
+// Finding is one cause, with the worst fault that it makes.
 type Finding struct {
 	Kind Kind
 	// Element is the element as a person would name it, and a short selector.
@@ -66,14 +72,30 @@ type Options struct {
 func OverflowOf(ctx context.Context, page Page, tolerance int) ([]Finding, error) {
 	width := page.Viewport().Width
 	var found scan
-	if err := page.Eval(ctx, overflowScript, scanRequest{Tolerance: max(tolerance, 0), Width: width, Limit: maxPerKind}, &found); err != nil {
+	if err := page.Eval(ctx, overflowScript, scanRequest{Tolerance: max(tolerance, 0), Width: width, Limit: scanLimit}, &found); err != nil {
 		return nil, fmt.Errorf("measure overflow: %w", err)
 	}
+	return report(tracksOf(map[int]scan{width: found}), found.Omitted, nil)
+}
+
+// report gives a finding for each of the worst causes. complete, if given, adds to each.
+func report(tracks []*track, omitted map[Kind]int, complete func(cause, *Finding) error) ([]Finding, error) {
+	causes, more := worstOf(causesOf(tracks))
 	var findings []Finding
-	for _, f := range found.Faults {
-		findings = append(findings, f.finding(width))
+	for _, c := range causes {
+		finding := c.finding()
+		if complete != nil {
+			if err := complete(c, &finding); err != nil {
+				return nil, err
+			}
+		}
+		finding.Message += c.symptoms()
+		findings = append(findings, finding)
 	}
-	noteOmitted(findings, found.Omitted)
+	for kind, count := range omitted {
+		more[kind] += count
+	}
+	noteOmitted(findings, more)
 	return findings, nil
 }
 

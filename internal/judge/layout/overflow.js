@@ -1,5 +1,7 @@
 // Whether a page scrolls sideways, and which element is the cause.
 
+import { isRigid, lacksScrollbar, SCROLLBAR } from '../../browser/capture/scrollbar.js';
+import { likenessOf } from './cause.js';
 import { childrenOf, describe, documentIn, holdsFixed, isRTL, linesOf, originOf, parentOf, pathOf, px, rect, REPLACED, scrollerOf, shift, styleOf, viewportOwner, widthOf } from './dom.js';
 /** @import { Fault } from './dom.js' */
 
@@ -16,14 +18,41 @@ export function findOverflow({ tolerance, width }) {
   const adapts = [...document.querySelectorAll('meta[name=viewport i]')].some((m) => /device-width|initial-scale/.test(m.getAttribute('content')));
   if (width > 0 && laidOut > width + tolerance && visualViewport.scale < 0.99 && !adapts && document.contentType === 'text/html') {
     faults.push({
-      kind: 'overflow', key: 'viewport', element: 'the page (html)', size: laidOut - width, marks: [rect(0, 0, laidOut, innerHeight)],
+      kind: 'overflow', key: 'viewport', path: '', element: 'the page (html)', size: laidOut - width, marks: [rect(0, 0, laidOut, innerHeight)],
       message: `the page is laid out ${px(laidOut)} wide and zoomed out to fit a ${px(width)} screen; ` +
         'add <meta name="viewport" content="width=device-width, initial-scale=1">',
     });
   }
   for (const doc of shownDocuments(document)) faults.push(...overflowIn(doc, tolerance, width));
+  if (!faults.length && lacksScrollbar()) faults.push(...overflowBesideScrollbar(tolerance));
   return faults.sort((a, b) => b.size - a.size);
 }
+
+/** What would stick out if a scrollbar took its room, as a box of `100vw` does. The page never paints or observes the trial. */
+function overflowBesideScrollbar(tolerance) {
+  const root = scrollerOf(document), html = document.documentElement, room = root.clientWidth - SCROLLBAR, rtl = isRTL(document);
+  const beyond = (r) => (rtl ? SCROLLBAR - r.left : r.right - room), at = { left: root.scrollLeft, top: root.scrollTop };
+  // The root stands in for the viewport, and so a percentage of the viewport must shrink with it.
+  const rules = ['position: relative', 'overflow-anchor: none', `margin-${rtl ? 'left' : 'right'}: ${SCROLLBAR}px`];
+  if (!isRigid(html)) rules.push('min-width: 0', `max-width: ${room}px`, 'box-sizing: border-box');
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(`:root { ${rules.map((rule) => `${rule} !important`).join(';')} }`);
+  document.adoptedStyleSheets.push(sheet);
+  try {
+    // What fits now and only then sticks out is as rigid as `100vw` if it spans all the room that there is.
+    const spans = ({ box }) => Math.abs(beyond(box) - SCROLLBAR) < 1 || Math.abs(widthOf(box) - root.clientWidth) < 1;
+    const causes = blame(protrusions(html, (r) => beyond(r) > tolerance, rtl).outermost.filter((item) => !item.text && spans(item) && !isSizedByScript(item.el)), room);
+    return causes.map((cause) => faultOf({ ...cause, size: beyond(cause.box) }, rtl ? SCROLLBAR : room, { x: 0, y: 0 },
+      `the ${rtl ? 'left' : 'right'} edge once a desktop's scrollbar takes ${px(SCROLLBAR)} of the viewport, so the page scrolls sideways there; ` +
+      '100vw counts the scrollbar and 100% does not'));
+  } finally {
+    document.adoptedStyleSheets.pop();
+    root.scrollTo({ ...at, behavior: 'instant' });
+  }
+}
+
+/** A script that measured the page would have found it narrower beside a scrollbar. */
+const isSizedByScript = (el) => el.hasAttribute('width') || [el.style?.width, el.style?.left, el.style?.transform].some((value) => /[1-9][\d.]*px/.test(value) && !/vw/.test(value));
 
 function* shownDocuments(root) {
   if (root.nodeType === Node.DOCUMENT_NODE) yield root;
@@ -67,14 +96,20 @@ function overflowIn(doc, tolerance, screenWidth) {
     const el = deepest ?? doc.body ?? top;
     causes.push({ el, box: el.getBoundingClientRect(), size: excess, why: 'has generated content or a margin that' });
   }
-  return causes.map(({ el, box, why, size = Math.min(excess, beyond(box)) }) => {
-    const element = describe(el);
-    return {
-      kind: 'overflow', key: pathOf(el), element, size: Math.round(size),
-      marks: [box, rect(edge, box.top - 1000, edge, box.bottom + 1000)].map((r) => shift(r, origin.x + scrollX, origin.y + scrollY)),
-      message: `${element} ${why} reaches ${px(size)} past the ${rtl ? 'left' : 'right'} edge of the ${px(room)} viewport, so ${effect}`,
-    };
-  });
+  return causes.map((cause) => faultOf({ size: Math.min(excess, beyond(cause.box)), ...cause }, edge, origin,
+    `the ${rtl ? 'left' : 'right'} edge of the ${px(room)} viewport, so ${effect}`));
+}
+
+/** @returns {Fault} */
+function faultOf({ el, box, why, size, stretched = el }, edge, origin, where) {
+  const element = describe(el), path = pathOf(el);
+  return {
+    kind: 'overflow', key: path, path, element, size: Math.round(size), atEdge: true, causes: [path, pathOf(stretched)],
+    // Boxes that are all given one width, such as the header and the columns of a fixed design, have one cause.
+    like: stretched === el && hasOwnWidth(el, box) ? px(widthOf(box)) : likenessOf(el),
+    marks: [box, rect(edge, box.top - 1000, edge, box.bottom + 1000)].map((r) => shift(r, origin.x + scrollX, origin.y + scrollY)),
+    message: `${element} ${why} reaches ${px(size)} past ${where}`,
+  };
 }
 
 /**
@@ -131,7 +166,7 @@ function blame(outermost, room) {
   for (const [parent, items] of families) {
     const placed = items.filter(({ el }) => styleOf(el).position === 'absolute'), flow = items.filter((i) => !placed.includes(i));
     placed.map(wide).forEach(add);
-    const inner = flow.map((item) => stretcher(item, room)).filter(Boolean);
+    const inner = flow.map((item) => ({ stretched: item.el, ...stretcher(item, room) })).filter((cause) => cause.el);
     if (inner.length) inner.forEach(add);
     else if (flow.length && parent && flow.every((item) => item.box.width <= room) && isRow(parent, flow[0])) {
       const boxes = [parent.getBoundingClientRect(), ...flow.map((item) => item.box)];

@@ -1,9 +1,12 @@
 // Text that collides with other text, or that a box hides.
 
+import { causesOf, escapeOf, hasOutgrown, likenessOf } from './cause.js';
 import { describe, heightOf, pathOf, px, scrollerOf, shift, squash, widthOf } from './dom.js';
+import { linesIn } from './figures.js';
 import { depthOf, hitEverything, otherViews, reveal, stackWith } from './hit.js';
-import { branchOf, coversOnPurpose, hasTwin, isBadge, isPicture, paintOf } from './intent.js';
+import { branchOf, coversOnPurpose, hasTwin, isBadge, paintOf } from './intent.js';
 import { alphaOf, areaOf, centreOf, encloses, floats, Grid, holds, meet, reachable, scrollerAround } from './scene.js';
+import { layerOf } from './veil.js';
 
 /** Hit tests are the costly part, so past this many faults the rest are not looked for. */
 const ENOUGH_OVERLAPS = 300;
@@ -18,8 +21,7 @@ export function findOverlap(scene) {
     const fault = confirm(scene, line, other);
     if (fault) found.set(pair, fault);
   };
-  const all = scene.runs.flatMap((run) => run.lines.map((ink) => ({ run, box: run.box, clip: run.box.inner, rect: reachable(ink, run.box.inner) })))
-    .filter((line) => widthOf(line.rect) >= 3 && heightOf(line.rect) >= 3 && !line.box.inert);
+  const all = linesIn(scene);
   for (const line of all) {
     if (found.size >= ENOUGH_OVERLAPS) break;
     for (const other of lines.near(line.rect)) if (textsMeet(line, other)) consider(line, other, confirmCollision);
@@ -30,7 +32,7 @@ export function findOverlap(scene) {
   }
   // Text that several boxes hide, such as a card and its picture, is one fault.
   const once = new Map([...found.values()].sort((a, b) => a.size - b.size).map((fault) => [fault.identity, fault]));
-  return [...once.values()].reverse().map((fault) => fault.describe);
+  return [...once.values()].reverse().map(({ report }) => ({ report }));
 }
 
 /** The opaque boxes. A fixed one is entered where it lies with the page at its top and at its end. */
@@ -85,15 +87,23 @@ function confirmCollision(scene, a, b) {
   const [first, second] = a.box.block === b.box.block ? [b.box, a.box] : [b.box.block, a.box.block];
   return {
     identity: `${first.index},${second.index}`, size: widthOf(shared),
-    describe() {
+    report() {
       const element = describe(first.el), by = `${Math.round(widthOf(shared))}×${px(heightOf(shared))}`;
       return {
-        key: [pathOf(a.box.block.el), pathOf(b.box.block.el)].sort().join(), element, size: Math.round(widthOf(shared)),
+        key: [pathOf(a.box.block.el), pathOf(b.box.block.el)].sort().join(), path: pathOf(first.el), element, size: Math.round(widthOf(shared)),
+        causes: causesOf([first, second], outgrown(a, shared), outgrown(b, shared)), like: likenessOf(first.el, second.el),
+        proof: a.run !== b.run && a.box.layer === b.box.layer ? { area: scene.mark(shared), layers: [layerOf(a), layerOf(b)] } : undefined,
         marks: [scene.mark(b.rect), scene.mark(a.rect)], spot: { ...a, rect: shared },
         message: first === second ? `the lines of ${element} run into each other by ${by}` : `the text of ${element} collides with ${describe(second.el)} over ${by}`,
       };
     },
   };
+}
+
+/** The box that one party to an overlap has outgrown to get there, if it has. */
+function outgrown({ box }, shared) {
+  const escape = escapeOf(box, shared);
+  return escape && hasOutgrown(box, escape) ? escape : undefined;
 }
 
 function boxMeets(scene, line, cover) {
@@ -116,21 +126,20 @@ function confirmHidden(scene, line, cover) {
   if (cover.box.layer !== line.box.layer) {
     for (const at of otherViews(scene, line.box, line.clip, point)) if (above(at)?.includes(cover.box) === false) return null;
   }
-  const block = line.box.block, color = /^rgb\((\d+), (\d+), (\d+)\)$/.exec(line.box.style.webkitTextFillColor);
-  const mayBeClear = isPicture(cover.box) && alphaOf(cover.box.style.backgroundColor) < 0.85;
-  // A capture shows neither what an inner scroller hides nor a fixed box where it is a fault.
-  const capturable = !cover.box.layer && !line.box.layer && encloses(reachable(shared, line.clip, true), shared);
-  if (mayBeClear && !(color && capturable && line.box.opacity === 1) && /^(svg|canvas)$/.test(cover.box.el.localName)) return null;
+  // A capture does not show a fixed box where it is a fault.
+  const block = line.box.block, capturable = cover.box.layer === line.box.layer;
+  if (!capturable && /^(svg|canvas)$/.test(cover.box.el.localName) && alphaOf(cover.box.style.backgroundColor) < 0.85) return null;
   return {
     identity: `${block.index}`, size: widthOf(shared),
-    describe() {
+    report() {
       const element = describe(block.el), culprit = cover.pinned ? cover.box.layer : cover.box;
       return {
-        key: pathOf(block.el), element, size: Math.round(widthOf(shared)), marks: [scene.mark(line.rect), scene.mark(cover.rect)],
-        spot: { ...line, rect: shared, cover: cover.box },
+        key: pathOf(block.el), path: pathOf(block.el), element, size: Math.round(widthOf(shared)),
+        causes: causesOf([block, culprit], outgrown(line, shared), outgrown(cover, shared)), like: likenessOf(block.el, culprit.el),
+        marks: [scene.mark(line.rect), scene.mark(cover.rect)], spot: { ...line, rect: shared, cover: cover.box },
         message: `${element} has ${Math.round(widthOf(shared))}×${px(heightOf(shared))} of its text hidden under ${describe(culprit.el)}` +
           (cover.pinned ? ', however the page is scrolled' : ''),
-        ink: mayBeClear && color && capturable ? { area: scene.mark(shared), color: color.slice(1).map(Number) } : undefined,
+        proof: capturable ? { area: scene.mark(shared), layers: [layerOf(line), layerOf(cover)] } : undefined,
       };
     },
   };

@@ -1,13 +1,16 @@
 // The entry point of Inspect and of each width of a sweep.
 
 import { findClipped } from './clipped.js';
+import { findCollisions } from './collision.js';
 import { findCovered, findSmallTargets } from './controls.js';
+import { findCropped } from './cropped.js';
 import { elementAt, pageArea } from './dom.js';
 import { framed } from './hit.js';
 import { findOverflow } from './overflow.js';
 import { findOverlap } from './overlap.js';
+import { findProtrusions } from './protrusion.js';
 import { buildScene } from './scene.js';
-/** @import { Scroll } from './dom.js' */
+/** @import { Candidate, Scroll } from './dom.js' */
 
 const nextFrame = () => window.__verifyflow?.nextFrame?.() ?? new Promise((resolve) => requestAnimationFrame(() => resolve(true)));
 
@@ -28,27 +31,53 @@ export async function settle(resized) {
   }
 }
 
-/** @param {{kinds: string[], tolerance: number, width: number, limit: number, resized: boolean, containerWidths: ?number[]}} arg */
+/** Waits for a script that lays the page out some time after a resize: 20 frames with no change to the DOM, or 60 in all. */
+async function awaitScripts() {
+  let quiet = 0;
+  const observer = new MutationObserver(() => { quiet = 0; });
+  observer.observe(document, { subtree: true, attributes: true, childList: true });
+  for (let frames = 0; frames < 60 && quiet < 20; frames++, quiet++) await nextFrame();
+  observer.disconnect();
+}
+
+const FINDERS = {
+  clipped: [findClipped], overlap: [findOverlap, findCollisions], protrusion: [findProtrusions], covered: [findCovered], tap_target: [findSmallTargets],
+};
+
+/**
+ * @param {object} arg
+ * @param {string[]} arg.kinds
+ * @param {number} arg.tolerance
+ * @param {number} arg.width
+ * @param {number} arg.limit
+ * @param {boolean} arg.resized
+ * @param {boolean} arg.patient
+ * @param {?number[]} arg.containerWidths
+ */
 export async function scanPage(arg) {
+  if (arg.patient) await awaitScripts();
   await settle(arg.resized);
   // Nothing below yields, so the page never runs, paints or observes while it is scrolled for a hit test.
-  const result = { faults: [], omitted: {}, area: pageArea(), regime: '' };
-  const finders = { clipped: findClipped, overlap: findOverlap, covered: findCovered, tap_target: findSmallTargets };
+  const result = { faults: [], omitted: {}, crowded: false, area: pageArea(), regime: '' };
   let scene;
   for (const kind of new Set(arg.kinds)) {
-    let faults;
-    if (kind === 'overflow') faults = findOverflow(arg);
-    else {
-      scene ??= buildScene();
+    /** @type {Candidate[]} */
+    const candidates = [];
+    if (kind === 'overflow') candidates.push(...findOverflow(arg).map((fault) => ({ report: () => fault })));
+    else scene ??= buildScene();
+    for (const find of kind === 'clipped' && arg.resized ? [findClipped, findCropped] : FINDERS[kind] ?? []) {
       try {
-        faults = finders[kind](scene);
+        candidates.push(...find(scene));
       } finally {
         scene.restore();
       }
     }
-    result.omitted[kind] = Math.max(0, faults.length - arg.limit);
-    // Naming an element is costly, so finders return functions and only those that are listed are called.
-    for (const fault of faults.slice(0, arg.limit)) result.faults.push(typeof fault === 'function' ? { kind, ...framed(scene, fault()) } : fault);
+    const certain = candidates.filter((c) => !c.doubtful), doubtful = arg.resized ? candidates.filter((c) => c.doubtful) : [];
+    result.omitted[kind] = Math.max(0, certain.length - arg.limit);
+    result.crowded ||= doubtful.length > arg.limit;
+    for (const candidate of [...certain.slice(0, arg.limit), ...doubtful.slice(0, arg.limit)]) {
+      result.faults.push({ kind, doubtful: candidate.doubtful, ...framed(scene, candidate.report()) });
+    }
   }
   if (arg.containerWidths?.length) {
     const containers = scene.boxes.filter((box) => /size/.test(box.style.containerType ?? '')).slice(0, 20);

@@ -11,10 +11,13 @@ import { childrenOf, documentIn, heightOf, holdsFixed, isRTL, linesOf, originOf,
  * @property {Rect} rect
  * @property {Clip} clip what clips the box
  * @property {Clip} inner what clips its content
+ * @property {string} position
  * @property {Box} block the nearest box that is not inline, which may be itself
  * @property {?Box} layer the nearest fixed or sticky box, which may be itself
  * @property {number} opacity with that of its ancestors
  * @property {boolean} shown
+ * @property {boolean} inert
+ * @property {boolean} ariaHidden
  * @property {boolean} unsteady rotated or in motion, so that its rectangle says little
  * @property {number} index its descendants are the boxes after this index, up to `last`
  * @property {number} last
@@ -29,6 +32,14 @@ import { childrenOf, documentIn, heightOf, holdsFixed, isRTL, linesOf, originOf,
  * @property {?Clip} next the one around it
  */
 /** @typedef {{node: Text, box: Box, lines: Rect[]}} Run a text node, with the inked part of each line */
+/**
+ * @typedef {object} Scene
+ * @property {Box[]} boxes in document order
+ * @property {Run[]} runs
+ * @property {(r: Rect) => Rect} mark from the top viewport's coordinates to the top document's
+ * @property {import('./figures.js').Item[]} [figures]
+ * @property {import('./figures.js').Item[]} [lines]
+ */
 
 export const meet = (a, b) => rect(Math.max(a.left, b.left), Math.max(a.top, b.top), Math.min(a.right, b.right), Math.min(a.bottom, b.bottom));
 export const join = (a, b) => rect(Math.min(a.left, b.left), Math.min(a.top, b.top), Math.max(a.right, b.right), Math.max(a.bottom, b.bottom));

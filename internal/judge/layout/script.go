@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"image"
 	"math"
+	"slices"
 )
 
 // Each script is a function expression, bundled by `make scripts`.
@@ -14,6 +15,8 @@ var (
 	scanScript string
 	//go:embed showView.bundle.js
 	viewScript string
+	//go:embed veil.bundle.js
+	veilScript string
 	//go:embed survey.bundle.js
 	surveyScript string
 	//go:embed restore.bundle.js
@@ -26,8 +29,10 @@ type scanRequest struct {
 	Tolerance int    `json:"tolerance"`
 	Width     int    `json:"width"`
 	Limit     int    `json:"limit"`
-	// Resized ends the transitions that a change of width has started.
+	// Resized is set in a sweep. It ends the transitions that a change of width has started, and lists doubtful faults too.
 	Resized bool `json:"resized"`
+	// Patient waits for scripts that lay the page out some time after a resize.
+	Patient bool `json:"patient"`
 	// ContainerWidths are the widths that the page's container queries name.
 	ContainerWidths []float64 `json:"containerWidths"`
 }
@@ -37,24 +42,44 @@ type scan struct {
 	Faults  []fault      `json:"faults"`
 	Omitted map[Kind]int `json:"omitted"`
 	Area    box          `json:"area"`
+	// Crowded says that doubtful faults were left out.
+	Crowded bool `json:"crowded"`
 	// Regime changes whenever a query container crosses one of the request's ContainerWidths.
 	Regime string `json:"regime"`
 }
 
 // fault mirrors Fault in dom.js.
 type fault struct {
-	Kind    Kind     `json:"kind"`
-	Key     string   `json:"key"`
-	Element string   `json:"element"`
-	Message string   `json:"message"`
-	Size    float64  `json:"size"`
-	Marks   []box    `json:"marks"`
-	Ink     *ink     `json:"ink"`
-	View    []scroll `json:"view"`
+	Kind     Kind     `json:"kind"`
+	Key      string   `json:"key"`
+	Element  string   `json:"element"`
+	Message  string   `json:"message"`
+	Size     float64  `json:"size"`
+	Marks    []box    `json:"marks"`
+	View     []scroll `json:"view"`
+	Path     string   `json:"path"`
+	Causes   []string `json:"causes"`
+	Like     string   `json:"like"`
+	AtEdge   bool     `json:"atEdge"`
+	Doubtful bool     `json:"doubtful"`
+	Proof    *proof   `json:"proof"`
 }
 
-func (f fault) finding(width int) Finding {
-	return Finding{Kind: f.Kind, Element: f.Element, Message: f.Message, MinWidth: width, MaxWidth: width}
+// identity is the same for a fault at every width.
+type identity struct {
+	kind Kind
+	key  string
+}
+
+func (f fault) identity() identity { return identity{f.Kind, f.Key} }
+
+// find gives a fault as this scan saw it.
+func (s scan) find(id identity) (fault, bool) {
+	i := slices.IndexFunc(s.Faults, func(f fault) bool { return f.identity() == id })
+	if i < 0 {
+		return fault{}, false
+	}
+	return s.Faults[i], true
 }
 
 // scroll mirrors Scroll in dom.js.
@@ -64,10 +89,18 @@ type scroll struct {
 	Top  float64 `json:"top"`
 }
 
-// ink is text that lies under something that may be transparent there.
-type ink struct {
-	Area  box    `json:"area"`
-	Color [3]int `json:"color"`
+// proof mirrors Proof in dom.js.
+type proof struct {
+	Area   box     `json:"area"`
+	Layers []layer `json:"layers"`
+	Edge   *box    `json:"edge"`
+}
+
+// layer mirrors Layer in dom.js.
+type layer struct {
+	Path  string `json:"path"`
+	Child int    `json:"child"`
+	Text  bool   `json:"text"`
 }
 
 type box struct {

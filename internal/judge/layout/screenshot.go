@@ -34,25 +34,34 @@ func capture(ctx context.Context, page Page, area box, clip image.Rectangle) (im
 	return img, nil
 }
 
-// captureView captures with the page scrolled to view, if there is one, and scrolls back even when ctx has ended.
-func captureView(ctx context.Context, page Page, area box, clip image.Rectangle, view []scroll) (image.Image, error) {
+// inView calls do with the page scrolled to view, if there is one, and scrolls back even when ctx has ended.
+func inView(ctx context.Context, page Page, view []scroll, do func() error) error {
 	if len(view) == 0 {
-		return capture(ctx, page, area, clip)
+		return do()
 	}
 	var before []scroll
 	if err := page.Eval(ctx, viewScript, view, &before); err != nil {
-		return nil, fmt.Errorf("scroll to a layout fault: %w", err)
+		return fmt.Errorf("scroll to a layout fault: %w", err)
 	}
-	img, err := capture(ctx, page, area, clip)
+	err := do()
+	return errors.Join(err, undo(ctx, page, viewScript, before))
+}
+
+// undo runs a script that puts the page back as it was, even when ctx has ended.
+func undo(ctx context.Context, page Page, script string, arg any) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), restoreTimeout)
 	defer cancel()
-	return img, errors.Join(err, page.Eval(ctx, viewScript, before, nil))
+	return page.Eval(ctx, script, arg, nil)
 }
 
 // markedScreenshot captures the band of the page around a fault and outlines the fault in it.
 func markedScreenshot(ctx context.Context, page Page, area box, f fault) ([]byte, error) {
 	clip := frameAround(f.Marks[0].pixels(), area.pixels())
-	shot, err := captureView(ctx, page, area, clip, f.View)
+	var shot image.Image
+	err := inView(ctx, page, f.View, func() (err error) {
+		shot, err = capture(ctx, page, area, clip)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -99,42 +108,4 @@ func outline(canvas *image.RGBA, r image.Rectangle, c color.RGBA) {
 	} {
 		draw.Draw(canvas, side, image.NewUniform(c), image.Point{}, draw.Src)
 	}
-}
-
-// inkShows reports whether text can be seen through the image above it: its colour is there, in thin strokes.
-func inkShows(ctx context.Context, page Page, area box, text ink) (bool, error) {
-	clip := text.Area.pixels().Intersect(area.pixels())
-	if clip.Empty() {
-		return false, nil
-	}
-	img, err := capture(ctx, page, area, clip)
-	if err != nil {
-		return false, err
-	}
-	bounds, strokes := img.Bounds(), 0
-	for y := bounds.Min.Y; y < bounds.Max.Y; y++ {
-		inked := false
-		for x := bounds.Min.X; x < bounds.Max.X; x++ {
-			switch d := distance(img.At(x, y), text.Color); {
-			case d < 80:
-				inked = true
-			case d > 110 && inked:
-				inked = false
-				strokes++
-			}
-		}
-	}
-	// Along a row, letters of any size cross about one stroke per letter height, on average over the rows.
-	return float64(strokes) >= 0.4*float64(bounds.Dx()), nil
-}
-
-// distance is the greatest difference in any channel, from 0 to 255.
-func distance(c color.Color, to [3]int) int {
-	r, g, b, _ := c.RGBA()
-	worst := 0
-	for i, v := range [3]uint32{r, g, b} {
-		d := int(v>>8) - to[i]
-		worst = max(worst, d, -d)
-	}
-	return worst
 }

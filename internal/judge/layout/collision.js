@@ -1,0 +1,95 @@
+// Images and controls that run into each other, or into text.
+
+import { causesOf, escapeOf, hasOutgrown, likenessOf } from './cause.js';
+import { describe, heightOf, pathOf, px, widthOf } from './dom.js';
+import { figuresIn, linesIn } from './figures.js';
+import { branchOf, coversOnPurpose, isBadge, namesOf, SLIDER_NAME } from './intent.js';
+import { areaOf, encloses, Grid, holds, meet, scrollerAround } from './scene.js';
+import { layerOf } from './veil.js';
+/** @import { Escape } from './cause.js' */
+/** @import { Candidate, Rect } from './dom.js' */
+/** @import { Item } from './figures.js' */
+/** @import { Scene } from './scene.js' */
+
+/** @typedef {{mover: Item, other: Item, shared: Rect, escape?: Escape, doubtful: boolean}} Collision */
+
+/** A heap of n figures has n² pairs, so the search stops at this many. */
+const MOST_PAIRS = 20000;
+
+/**
+ * @param {Scene} scene
+ * @returns {Candidate[]}
+ */
+export function findCollisions(scene) {
+  /** @type {Map<string, Collision>} */
+  const worst = new Map();
+  const figures = new Grid();
+  let pairs = 0;
+  for (const item of [...figuresIn(scene), ...linesIn(scene)]) {
+    if (pairs > MOST_PAIRS) break;
+    for (const other of figures.near(item.rect)) {
+      if (holds(other.box, item.box) || holds(item.box, other.box)) continue;
+      pairs++;
+      const collision = collisionOf(scene, item, other);
+      if (!collision) continue;
+      const key = `${ownerOf(item).index} ${other.box.index}`, known = worst.get(key);
+      if (!known || areaOf(collision.shared) > areaOf(known.shared)) worst.set(key, collision);
+    }
+    if (item.type !== 'text') figures.add(item);
+  }
+  return [...worst.values()].sort((a, b) => areaOf(b.shared) - areaOf(a.shared))
+    .map((collision) => ({ doubtful: collision.doubtful, report: () => report(scene, collision) }));
+}
+
+/** @param {Item} item */
+const ownerOf = ({ type, box }) => (type === 'text' ? box.block : box);
+
+/** @param {Item} item */
+const isControl = ({ type }) => type === 'button' || type === 'field';
+
+/**
+ * @param {Scene} scene
+ * @param {Item} a
+ * @param {Item} b a figure
+ * @returns {Collision | undefined}
+ */
+function collisionOf(scene, a, b) {
+  const shared = meet(a.rect, b.rect), least = a.type === 'text' ? Math.max(4, heightOf(a.rect) * 0.4) : 5;
+  if (widthOf(shared) < least || heightOf(shared) < least) return undefined;
+  if (a.box.layer !== b.box.layer && ![a, b].every(({ box }) => box.layer?.position === 'fixed') || scrollerAround(a.clip) !== scrollerAround(b.clip)) return undefined;
+  const branches = [branchOf(a.box, b.box), branchOf(b.box, a.box)];
+  if (a.box.ariaHidden || b.box.ariaHidden || branches.flat().some((box) => isBadge(box) || SLIDER_NAME.test(namesOf(box.el)))) return undefined;
+  // A block runs on under a float beside it, and only its lines give way.
+  if ([a, b].some(({ type }, i) => type === 'panel' && branches[1 - i].some((box) => box.style.float !== 'none') && branches[i].every((box) => box.style.float === 'none'))) return undefined;
+  if (coversOnPurpose(scene, a.box, b.box) || coversOnPurpose(scene, b.box, a.box)) return undefined;
+
+  for (const [mover, other] of [[a, b], [b, a]]) {
+    const escape = escapeOf(mover.box, shared);
+    if (escape && !holds(escape.container, other.box) && hasOutgrown(mover.box, escape)) {
+      // A picture or a card that hangs into the next section may be a design.
+      const hangs = escape.side === 'bottom' && other.type === 'panel' && (mover.type === 'image' || mover.type === 'panel');
+      return { mover, other, shared, escape, doubtful: hangs };
+    }
+  }
+  // One thing wholly on another is a caption, a logo on a picture, or a button in a field.
+  const within = encloses(a.rect, b.rect) || encloses(b.rect, a.rect);
+  if (within && !(a.type === 'button' && b.type === 'button') || a.type === 'panel' && b.type === 'panel') return undefined;
+  const alike = isControl(a) && a.type === b.type && Math.min(widthOf(shared), heightOf(shared)) >= 8 && ![a, b].some(({ box }) => box.el.querySelector('img'));
+  return { mover: a, other: b, shared, doubtful: !alike || within };
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Collision} collision
+ */
+function report(scene, { mover, other, shared, escape }) {
+  const [first, second] = [ownerOf(mover), ownerOf(other)], culprit = escape?.culprit ?? first, element = describe(culprit.el);
+  const wording = (/** @type {Item} */ item, /** @type {string} */ name) => (item.type === 'text' ? `the text of ${name}` : name);
+  return {
+    key: [pathOf(first.el), pathOf(second.el)].sort().join(), path: pathOf(culprit.el), element, size: Math.round(Math.min(widthOf(shared), heightOf(shared))),
+    causes: causesOf([first, second], escape), like: likenessOf(first.el, second.el),
+    marks: [scene.mark(mover.rect), scene.mark(other.rect)], spot: { ...mover, rect: shared },
+    proof: { area: scene.mark(shared), layers: [layerOf(mover), layerOf(other)] },
+    message: `${wording(mover, element)} collides with ${wording(other, describe(second.el))} over ${Math.round(widthOf(shared))}×${px(heightOf(shared))}`,
+  };
+}

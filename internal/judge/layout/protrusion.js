@@ -1,0 +1,130 @@
+// Text, controls, images and boxes that stick out of a box with a visible edge.
+
+import { causesOf, escapeFrom, hasOutgrown, isContainer, isSideways, likenessOf, past, SIDES } from './cause.js';
+import { describe, heightOf, pathOf, px, scrollerOf, widthOf } from './dom.js';
+import { figuresIn, hasBorder, linesIn, standsOut } from './figures.js';
+import { branchOf, isBadge, isPopup, namesOf, paintOf, SLIDER_NAME } from './intent.js';
+import { encloses, floats, reachable } from './scene.js';
+import { layerOf } from './veil.js';
+/** @import { Escape, Side } from './cause.js' */
+/** @import { Candidate } from './dom.js' */
+/** @import { Item } from './figures.js' */
+/** @import { Box, Scene } from './scene.js' */
+
+/**
+ * @param {Scene} scene
+ * @returns {Candidate[]}
+ */
+export function findProtrusions(scene) {
+  /** @type {Map<string, {item: Item, escape: Escape, doubtful: boolean}>} */
+  const worst = new Map();
+  for (const item of [...figuresIn(scene), ...linesIn(scene)]) {
+    const escape = visibleEscape(item);
+    if (!escape || leavesOnPurpose(scene, item, escape)) continue;
+    const key = `${escape.container.index} ${escape.side}`, known = worst.get(key);
+    const doubtful = !hasOutgrown(item.box, escape) || mayHang(item, escape);
+    if (!known || (known.doubtful === doubtful ? escape.depth > known.escape.depth : !doubtful)) worst.set(key, { item, escape, doubtful });
+  }
+  return [...worst.values()].sort((a, b) => b.escape.depth - a.escape.depth)
+    .map(({ item, escape, doubtful }) => ({ doubtful, report: () => report(scene, item, escape) }));
+}
+
+/**
+ * The nearest box with an edge that an item crosses or lies beyond.
+ * @param {Item} item
+ * @returns {Escape | undefined}
+ */
+function visibleEscape({ type, box, clip, rect: r }) {
+  const least = type === 'text' ? Math.max(4, heightOf(r) * 0.4) : 5;
+  let faint;
+  for (let inner = box, b = type === 'text' ? box : box.parent; b; inner = b, b = b.parent) {
+    if (/^(html|body)$/.test(b.el.localName) || inner !== b && inner.position === 'fixed') break;
+    if (b.inner !== b.clip && b.inner.scroller && isClippedBy(clip, b)) break;
+    if (!isContainer(b) || !b.shown) continue;
+    for (const side of SIDES) {
+      if (past(r, b.rect, side) < least || !hasRoomFor(b, r, side, type) || !isEdgeInSight(b, side)) continue;
+      if (standsOut(b) || hasBorder(b, side)) return escapeFrom(box, r, b, side);
+      // A fill like the one behind it still shows against the next box.
+      if (paintOf(b) > 0.02) faint ??= escapeFrom(box, r, b, side);
+    }
+    // Such a box is a figure itself, and answers for what it holds.
+    if (encloses(b.rect, r) && standsOut(b)) break;
+  }
+  return faint;
+}
+
+/** @type {(clip: ?import('./scene.js').Clip, box: Box) => boolean} */
+const isClippedBy = (clip, box) => !!clip && (clip.box === box || isClippedBy(clip.next, box));
+
+/**
+ * Whether a box is large enough to be meant as a container. A rule, a track or a dot is not.
+ * @param {Box} box
+ * @param {import('./dom.js').Rect} r
+ * @param {Side} side
+ * @param {Item['type']} type
+ */
+function hasRoomFor(box, r, side, type) {
+  const least = type === 'text' ? Math.max(14, heightOf(r) * 1.2) : 24;
+  return widthOf(box.rect) >= least && heightOf(box.rect) >= least && (!isSideways(side) || r.top < box.rect.bottom && r.bottom > box.rect.top);
+}
+
+/**
+ * What passes a side that lies on the edge of the page is the page's overflow.
+ * @param {Box} box
+ * @param {Side} side
+ */
+function isEdgeInSight(box, side) {
+  if (past(box.rect, reachable(box.rect, box.clip), side) > 1) return false;
+  const doc = box.el.ownerDocument, r = box.el.getBoundingClientRect(), x = doc.defaultView.scrollX;
+  return !isSideways(side) || (side === 'left' ? Math.abs(r.left + x) > 1 : Math.abs(r.right + x - scrollerOf(doc).clientWidth) > 1);
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Item} item
+ * @param {Escape} escape
+ */
+function leavesOnPurpose(scene, { type, box, rect: r }, { container, side }) {
+  const branch = branchOf(box, container);
+  if (box.ariaHidden || branch.some((b) => isBadge(b) || isPopup(scene, b) || SLIDER_NAME.test(namesOf(b.el)))) return true;
+  // What is placed wholly outside is a label, a flyout or the next panel, and was never in the box.
+  const placed = branch.findLast(floats);
+  if (placed && past(placed.rect, container.rect, side) >= (isSideways(side) ? widthOf(placed.rect) : heightOf(placed.rect)) - 2) return true;
+  return type === 'text' && box.style.textIndent !== '0px' && r.left < container.rect.left;
+}
+
+/**
+ * Whether it may be a design: a picture, a logo or a card that hangs from a band across the page.
+ * @param {Item} item
+ * @param {Escape} escape
+ */
+function mayHang({ type }, { container, side }) {
+  return side === 'bottom' && (type === 'image' || type === 'panel') && !hasBorder(container, 'left') &&
+    widthOf(container.rect) >= scrollerOf(container.el.ownerDocument).clientWidth * 0.97;
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Item} item
+ * @param {Escape} escape
+ */
+function report(scene, item, escape) {
+  const { container, culprit, side, depth } = escape, element = describe(culprit.el), own = culprit === container;
+  const room = isSideways(side) ? `${px(widthOf(container.rect))} wide` : `${px(heightOf(container.rect))} high`;
+  const outside = { ...item.rect };
+  const opposite = SIDES[(SIDES.indexOf(side) + 2) % 4];
+  if (depth < (isSideways(side) ? widthOf(outside) : heightOf(outside))) outside[opposite] = container.rect[side];
+  const edge = isSideways(side)
+    ? { left: container.rect[side], right: container.rect[side], top: Math.max(item.rect.top, container.rect.top), bottom: Math.min(item.rect.bottom, container.rect.bottom) }
+    : { top: container.rect[side], bottom: container.rect[side], left: Math.max(item.rect.left, container.rect.left), right: Math.min(item.rect.right, container.rect.right) };
+  return {
+    key: `${pathOf(container.el)} ${side}`, path: pathOf(culprit.el), element, size: Math.round(depth),
+    causes: causesOf([], escape), like: likenessOf(container.el) && likenessOf(container.el) + side,
+    marks: [scene.mark(own ? item.rect : reachable(culprit.rect, culprit.clip)), scene.mark(container.rect)],
+    spot: { ...item, rect: outside },
+    proof: { area: scene.mark(outside), layers: [layerOf(item)], edge: scene.mark(edge) },
+    message: own
+      ? `the text of ${element} sticks ${px(depth)} out at the ${side} of its box, which is ${room}`
+      : `${element} sticks ${px(depth)} out at the ${side} of ${describe(container.el)}, which is ${room}`,
+  };
+}

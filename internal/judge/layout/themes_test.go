@@ -1,0 +1,72 @@
+//go:build trials
+
+package layout_test
+
+import (
+	"flag"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/mxschmitt/playwright-go"
+	"github.com/stretchr/testify/require"
+
+	"github.com/verifyflow/verifyflow/internal/judge/layout"
+)
+
+var (
+	themeList = flag.String("themes", "testdata/themes.txt", "the list of pages")
+	themeDir  = flag.String("packages", "", "where the packages are unpacked, and kept")
+	themeOut  = flag.String("out", "", "where the screenshots go")
+)
+
+// TestThemes sweeps pages that others designed, and writes each finding with its screenshot, to be judged by eye.
+func TestThemes(t *testing.T) {
+	list, err := os.ReadFile(*themeList)
+	require.NoError(t, err)
+	require.NoError(t, os.MkdirAll(*themeOut, 0o755))
+	for line := range strings.Lines(string(list)) {
+		fields := strings.Fields(line)
+		if len(fields) == 0 || fields[0] == "#" {
+			continue
+		}
+		for _, page := range fields[1:] {
+			name := strings.NewReplacer("/", "_", ".html", "").Replace(fields[0] + "_" + page)
+			t.Run(name, func(t *testing.T) {
+				p := newTab(t, playwright.BrowserNewPageOptions{})
+				p.visit(t, serveTheme(t, fields[0])+"/"+page, 1280)
+				found, err := layout.Sweep(t.Context(), p, layout.Options{OverflowTolerance: 1, Screenshots: true})
+				require.NoError(t, err)
+				for i, f := range found {
+					t.Logf("%d %s: %s", i, f.Kind, f.Message)
+					require.NoError(t, os.WriteFile(filepath.Join(*themeOut, fmt.Sprintf("%s-%d.png", name, i)), f.Screenshot, 0o644))
+				}
+			})
+		}
+	}
+}
+
+// serveTheme serves an npm package, with a policy that lets its pages load nothing from elsewhere.
+func serveTheme(t *testing.T, spec string) string {
+	t.Helper()
+	dir := filepath.Join(*themeDir, strings.NewReplacer("/", "_", "@", "_").Replace(spec))
+	if _, err := os.Stat(filepath.Join(dir, "package.json")); err != nil {
+		require.NoError(t, os.MkdirAll(dir, 0o755))
+		unpack := exec.CommandContext(t.Context(), "sh", "-c", `tar xzf "$(npm pack --silent "$0")" --strip-components=1`, spec)
+		unpack.Dir = dir
+		out, err := unpack.CombinedOutput()
+		require.NoError(t, err, string(out))
+	}
+	files := http.FileServer(http.Dir(dir))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Security-Policy", strictCSP+" 'unsafe-eval' blob:")
+		files.ServeHTTP(w, r)
+	}))
+	t.Cleanup(server.Close)
+	return server.URL
+}
