@@ -2,6 +2,7 @@
 
 import { boxOf, perLook, styleOf } from './memo.js';
 import { isTransparent } from './paint.js';
+import { hasDrawnScrollbar } from './scrollbars.js';
 import { allElements, closest, elementAt, isInTopLayer, parentOf } from './tree.js';
 import { clipParent, isVisible } from './visibility.js';
 
@@ -69,13 +70,6 @@ const windowClip = perLook((/** @type {boolean} */ fixed) => {
   if (!/hidden|clip/.test(overflowY) || isScrollLocked()) clip.y = scrollOpening(0, innerHeight, scrollY, el.scrollHeight - el.clientHeight, false);
   return clip;
 });
-
-/** Whether a script scrolls el, whose overflow is hidden: it has a scroll bar of the page's own making. @param {Element} el */
-function hasDrawnScrollbar(el) {
-  const isBar = (/** @type {Element | null} */ near) =>
-    !!near?.matches('[role=scrollbar], [class*=scrollbar i], [class*=__rail]') && styleOf(near).position === 'absolute';
-  return [el.lastElementChild, el.lastElementChild?.previousElementSibling ?? null, el.nextElementSibling].some(isBar);
-}
 
 /** Whether el is fixed, and a script moves its content as the window scrolls. @param {Element} el */
 function followsWindow(el) {

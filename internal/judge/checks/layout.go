@@ -2,11 +2,16 @@ package checks
 
 import (
 	"context"
+	"time"
 
 	"github.com/verifyflow/verifyflow/internal/browser/capture"
 	"github.com/verifyflow/verifyflow/internal/browser/tabs"
+	"github.com/verifyflow/verifyflow/internal/browser/timeout"
 	"github.com/verifyflow/verifyflow/internal/judge/layout"
 )
+
+// sweepLimit is within a flow's usual limit of two minutes.
+const sweepLimit = 100 * time.Second
 
 var layoutChecks = []*Check{{
 	Name:    "no_clipped_text",
@@ -28,13 +33,13 @@ var layoutChecks = []*Check{{
 	Name: "responsive_layout",
 	Help: "Nothing overflows, collides or is cut off at any width from 320 to 1440 pixels.",
 	Inspect: func(ctx context.Context, s Subject) ([]Finding, error) {
-		faults, err := layout.Sweep(ctx, s.page(), layoutOptions(s))
+		faults, err := layout.Sweep(timeout.With(ctx, max(timeout.Left(ctx), sweepLimit)), s.page(), layoutOptions(s))
 		return layoutFindings(faults), err
 	},
 }}
 
 func layoutOptions(s Subject) layout.Options {
-	return layout.Options{OverflowTolerance: *s.Policy.OverflowTolerance, Screenshots: true}
+	return layout.Options{OverflowTolerance: *s.Policy.OverflowTolerance, Screenshots: true, RefineFor: sweepLimit / 3}
 }
 
 func inspectLayout(kinds ...layout.Kind) func(context.Context, Subject) ([]Finding, error) {

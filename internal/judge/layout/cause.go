@@ -35,6 +35,7 @@ func tracksOf(scans map[int]scan) []*track {
 			}
 			t.seen[width] = true
 			t.causes = append(t.causes, f.Causes...)
+			t.causes = append(t.causes, f.likenesses()...)
 		}
 	}
 	for _, t := range all {
@@ -45,12 +46,10 @@ func tracksOf(scans map[int]scan) []*track {
 	return all
 }
 
-// sharesCause reports whether two faults are copies, or symptoms of one thing at the same widths.
+// sharesCause reports whether two faults are copies, or symptoms of one thing, at the same widths. Of what passes the
+// side of the viewport, a box and its content take turns as the page narrows, and so need share no width.
 func (t *track) sharesCause(other *track) bool {
 	a, b := t.worst, other.worst
-	if a.Kind == b.Kind && a.Like != "" && a.Like == b.Like {
-		return true
-	}
 	within := func(inner, outer string) bool { return outer != "" && strings.HasPrefix(inner+"/", outer+"/") }
 	if a.AtEdge && b.AtEdge && (within(a.Path, b.Path) || within(b.Path, a.Path)) {
 		return true
@@ -131,22 +130,22 @@ func (c cause) finding() Finding {
 
 // symptoms names the other elements that suffer from the cause, as the end of a message.
 func (c cause) symptoms() string {
-	const named = 2
-	var others []string
+	const mostNamed = 2
+	var named []string
 	lead := c.lead().worst
-	known := map[string]bool{lead.Path: true}
+	paths := map[string]bool{lead.Path: true}
 	for _, t := range c {
-		if !known[t.worst.Path] && !strings.Contains(strings.Replace(lead.Message, lead.Element, "", 1), t.worst.Element) {
-			others = append(others, t.worst.Element)
+		f := t.worst
+		if !paths[f.Path] && len(named) < mostNamed && !strings.Contains(lead.Message, f.Element) && !slices.Contains(named, f.Element) {
+			named = append(named, f.Element)
 		}
-		known[t.worst.Path] = true
+		paths[f.Path] = true
 	}
-	switch {
-	case len(others) == 0:
+	if more := len(paths) - 1 - len(named); more > 0 {
+		named = append(named, fmt.Sprintf("%d more", more))
+	}
+	if len(named) == 0 {
 		return ""
-	case len(others) <= named:
-		return "; the same cause affects " + strings.Join(others, " and ")
-	default:
-		return fmt.Sprintf("; the same cause affects %s and %d more", strings.Join(others[:named], ", "), len(others)-named)
 	}
+	return "; likewise " + strings.Join(named, ", ")
 }

@@ -1,6 +1,7 @@
 // Traces a fault to the element that has outgrown its room, so that its symptoms make one finding.
 
 import { heightOf, pathOf, selectorOf, widthOf } from './dom.js';
+import { branchOf } from './intent.js';
 import { floats } from './scene.js';
 /** @import { Rect } from './dom.js' */
 /** @import { Box } from './scene.js' */
@@ -19,6 +20,9 @@ export const SIDES = ['right', 'bottom', 'left', 'top'];
 
 /** @param {Side} side */
 export const isSideways = (side) => side === 'left' || side === 'right';
+
+/** @param {Side} side */
+export const oppositeOf = (side) => SIDES[(SIDES.indexOf(side) + 2) % 4];
 
 /**
  * How far a rectangle reaches past a side of another.
@@ -97,6 +101,12 @@ export function hasOutgrown(box, { container, side, depth }) {
 }
 
 /**
+ * @param {Box} container
+ * @param {Side} side
+ */
+export const wayOut = (container, side) => `${pathOf(container.el)} ${isSideways(side) ? 'x' : 'y'}`;
+
+/**
  * What a fault shares with the other symptoms of its cause: the elements at fault, and the box that they have left.
  * @param {Box[]} culprits
  * @param {(Escape | undefined)[]} escapes
@@ -107,15 +117,23 @@ export function causesOf(culprits, ...escapes) {
   const boxes = left.filter(({ container, side }) => !isSideways(side) || !/^(html|body)$/.test(container.el.localName));
   return [
     ...[...culprits, ...left.map((e) => e.culprit)].map((box) => pathOf(box.el)),
-    ...boxes.map((e) => `${pathOf(e.container.el)} ${e.side}`),
+    ...boxes.map((e) => wayOut(e.container, e.side)),
   ];
 }
 
 /**
- * What a fault shares with its copies in a list of like elements. It is empty when no class says that they are alike.
- * @param {Element[]} elements
+ * What a fault shares with its copies in a list of like elements: the selectors of the elements that make it. One with
+ * no class or id in it says nothing.
+ * @param {...(Element | undefined)} elements
  */
-export function likenessOf(...elements) {
-  const selectors = elements.map((el) => selectorOf(el));
-  return /[.#]/.test(selectors[0]) ? selectors.sort().join() : '';
+export const likenessOf = (...elements) => elements.map((el) => (el ? selectorOf(el) : '')).filter((selector) => /[.#]/.test(selector));
+
+/**
+ * The same for two boxes that meet: either of them, within the box that holds both.
+ * @param {Box} a
+ * @param {Box} b
+ */
+export function likenessOfPair(a, b) {
+  const around = branchOf(a, b).at(-1)?.parent ?? a;
+  return likenessOf(a.el, b.el).map((selector) => `${selectorOf(around.el)} ${selector}`);
 }

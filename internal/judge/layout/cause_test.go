@@ -104,8 +104,8 @@ func TestSweepGivesOneFindingForOneCause(t *testing.T) {
 	found, err := layout.Sweep(t.Context(), p, layout.Options{OverflowTolerance: 1})
 	require.NoError(t, err)
 	assertFindings(t, found,
-		`^at 320 to 498 px: the "Shop" header .*; the same cause affects the "Terms" footer \(footer\)$`,
-		`^at 320 to \d+ px: the text of .*\(p.tag\) sticks .* and 2 more$`,
+		`^at 320 to 498 px: the "Shop" header .*; likewise the "Terms" footer \(footer\)$`,
+		`^at 320 to \d+ px: the text of .*\(p.tag\) sticks .*; likewise 4 more$`,
 		`^at 320 to 39\d px: the .* \(section#plans\) has 80 px of its text cut off at the right by div \(measured at 320 px\)$`)
 }
 

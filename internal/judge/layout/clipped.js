@@ -1,6 +1,6 @@
 // Text that is cut off with no way to read the rest.
 
-import { causesOf, escapeOf, isSideways, likenessOf } from './cause.js';
+import { causesOf, escapeOf, isSideways, likenessOf, wayOut } from './cause.js';
 import { describe, heightOf, linesOf, nounOf, originOf, pathOf, px, rect, scrollerOf, selectorOf, widthOf } from './dom.js';
 import { depthOf, hitEverything, reveal, stackWith } from './hit.js';
 import { branchOf, fadesOut, hasExpander, hasTwin, isSlider, namesOf, paintOf, POPUP_NAME, SLIDER_NAME } from './intent.js';
@@ -23,10 +23,16 @@ function report(scene, { run, line, extent, clip, side, size }) {
   const cause = !by ? 'the edge of the page' : by === culprit ? `its own ${Math.round(widthOf(by.rect))}×${px(heightOf(by.rect))} box` : selectorOf(by.el);
   return {
     key: pathOf(block.el), path: pathOf(culprit.el), element, size: Math.round(size), atEdge: isPageEdge({ clip, side }),
-    causes: causesOf([block], escape), like: likenessOf(culprit.el),
+    ...kinOfCut(block, culprit, escape, { clip, side }),
     marks: [scene.mark(extent)], spot: { box: run.box, clip: run.box.inner, rect: line },
     message: `${element} has ${px(size)} of its text cut off at the ${side} by ${cause}`,
   };
+}
+
+/** What ties a cut to the others that one box makes. The page cuts many things, each for a reason of its own. */
+export function kinOfCut(own, culprit, escape, cut) {
+  const frame = isPageEdge(cut) ? undefined : cut.clip.box;
+  return { causes: [...causesOf([own], escape), ...(frame ? [wayOut(frame, cut.side)] : [])], like: likenessOf(culprit.el, frame?.el) };
 }
 
 /** Whether a cut is made at the side of the viewport, by the page or by a box that reaches it. */

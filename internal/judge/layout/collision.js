@@ -1,6 +1,6 @@
 // Images and controls that run into each other, or into text.
 
-import { causesOf, escapeOf, hasOutgrown, likenessOf } from './cause.js';
+import { causesOf, escapeOf, hasOutgrown, likenessOfPair } from './cause.js';
 import { describe, heightOf, pathOf, px, widthOf } from './dom.js';
 import { figuresIn, linesIn } from './figures.js';
 import { branchOf, coversOnPurpose, isBadge, namesOf, SLIDER_NAME } from './intent.js';
@@ -11,7 +11,7 @@ import { layerOf } from './veil.js';
 /** @import { Item } from './figures.js' */
 /** @import { Scene } from './scene.js' */
 
-/** @typedef {{mover: Item, other: Item, shared: Rect, escape?: Escape, doubtful: boolean}} Collision */
+/** @typedef {{mover: Item, other: Item, shared: Rect, escape?: Escape, doubtful: boolean, harmless?: boolean}} Collision */
 
 /** A heap of n figures has n² pairs, so the search stops at this many. */
 const MOST_PAIRS = 20000;
@@ -33,13 +33,16 @@ export function findCollisions(scene) {
       const collision = collisionOf(scene, item, other);
       if (!collision) continue;
       const key = `${ownerOf(item).index} ${other.box.index}`, known = worst.get(key);
-      if (!known || areaOf(collision.shared) > areaOf(known.shared)) worst.set(key, collision);
+      if (!known || weightOf(collision) > weightOf(known)) worst.set(key, collision);
     }
     if (item.type !== 'text') figures.add(item);
   }
-  return [...worst.values()].sort((a, b) => areaOf(b.shared) - areaOf(a.shared))
+  return [...worst.values()].sort((a, b) => weightOf(b) - weightOf(a))
     .map((collision) => ({ doubtful: collision.doubtful, report: () => report(scene, collision) }));
 }
+
+/** @param {Collision} collision */
+const weightOf = ({ shared, harmless }) => (harmless ? 0 : areaOf(shared));
 
 /** @param {Item} item */
 const ownerOf = ({ type, box }) => (type === 'text' ? box.block : box);
@@ -73,7 +76,8 @@ function collisionOf(scene, a, b) {
   }
   // One thing wholly on another is a caption, a logo on a picture, or a button in a field.
   const within = encloses(a.rect, b.rect) || encloses(b.rect, a.rect);
-  if (within && !(a.type === 'button' && b.type === 'button') || a.type === 'panel' && b.type === 'panel') return undefined;
+  if (a.type === 'panel' && b.type === 'panel') return undefined;
+  if (within && !(a.type === 'button' && b.type === 'button')) return { mover: a, other: b, shared, doubtful: true, harmless: true };
   const alike = isControl(a) && a.type === b.type && Math.min(widthOf(shared), heightOf(shared)) >= 8 && ![a, b].some(({ box }) => box.el.querySelector('img'));
   return { mover: a, other: b, shared, doubtful: !alike || within };
 }
@@ -82,12 +86,14 @@ function collisionOf(scene, a, b) {
  * @param {Scene} scene
  * @param {Collision} collision
  */
-function report(scene, { mover, other, shared, escape }) {
-  const [first, second] = [ownerOf(mover), ownerOf(other)], culprit = escape?.culprit ?? first, element = describe(culprit.el);
+function report(scene, { mover, other, shared, escape, harmless }) {
+  const [first, second] = [ownerOf(mover), ownerOf(other)], key = [pathOf(first.el), pathOf(second.el)].sort().join();
+  if (harmless) return { key, size: 0, harmless };
+  const culprit = escape?.culprit ?? first, element = describe(culprit.el);
   const wording = (/** @type {Item} */ item, /** @type {string} */ name) => (item.type === 'text' ? `the text of ${name}` : name);
   return {
-    key: [pathOf(first.el), pathOf(second.el)].sort().join(), path: pathOf(culprit.el), element, size: Math.round(Math.min(widthOf(shared), heightOf(shared))),
-    causes: causesOf([first, second], escape), like: likenessOf(first.el, second.el),
+    key, path: pathOf(culprit.el), element, size: Math.round(Math.min(widthOf(shared), heightOf(shared))),
+    causes: causesOf([first, second], escape), like: likenessOfPair(first, second),
     marks: [scene.mark(mover.rect), scene.mark(other.rect)], spot: { ...mover, rect: shared },
     proof: { area: scene.mark(shared), layers: [layerOf(mover), layerOf(other)] },
     message: `${wording(mover, element)} collides with ${wording(other, describe(second.el))} over ${Math.round(widthOf(shared))}×${px(heightOf(shared))}`,

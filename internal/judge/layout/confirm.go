@@ -9,7 +9,8 @@ const (
 	// maxSecondLooks bounds the widths that a sweep visits again to confirm faults.
 	maxSecondLooks = 40
 	// sliver is the widest range of widths that nobody designs a layout for.
-	sliver = 8
+	sliver      = 8
+	laptopWidth = 1280
 )
 
 // suspects gives the faults that are certain, or that the other widths show to be accidents.
@@ -29,6 +30,10 @@ func (s *sweep) confirmed() []*track {
 // isAccident tells a fault from a design that looks like one. A design changes where its styles change, at a
 // breakpoint. What comes or goes between two breakpoints does so for lack of room.
 func (s *sweep) isAccident(t *track, widths []int) bool {
+	// Its designers saw the page on wide screens at least.
+	if t.worst.Harmless || t.seen[sweepMax] && t.seen[laptopWidth] {
+		return false
+	}
 	start := 0 // of the run of widths at which it shows
 	for i, high := range widths[1:] {
 		low := widths[i]

@@ -1,7 +1,7 @@
 // Controls, images and whole lines of text that a box or the edge of the page cuts off as the page narrows.
 
-import { causesOf, escapeOf, hasOutgrown, isSideways, likenessOf, past, SIDES } from './cause.js';
-import { cutsOnPurpose, isPageEdge } from './clipped.js';
+import { escapeOf, hasOutgrown, isSideways, oppositeOf, past, SIDES } from './cause.js';
+import { cutsOnPurpose, isPageEdge, kinOfCut } from './clipped.js';
 import { describe, heightOf, pathOf, px, selectorOf, widthOf } from './dom.js';
 import { figuresIn } from './figures.js';
 import { branchOf, fadesOut, hasExpander, isPopup, isSlider, namesOf, SLIDER_NAME } from './intent.js';
@@ -91,8 +91,8 @@ function report(scene, item, whole, cut) {
   const rest = lost ? reachable(clip.rect, clip.next) : item.rect;
   return {
     key: `${pathOf(own.el)} cropped`, path: pathOf(culprit.el), element, size: Math.round(size), atEdge: isPageEdge(cut),
-    causes: causesOf([own], escape), like: likenessOf(culprit.el),
-    marks: lost && clip.box ? [scene.mark(whole), scene.mark(rest)] : [scene.mark(whole)],
+    ...kinOfCut(own, culprit, escape, cut),
+    marks: [scene.mark(lost ? lastSeen(whole, rest, side) : whole)],
     spot: lost ? undefined : item,
     proof: lost ? undefined : { area: scene.mark(nearSide(rest, side)), layers: [layerOf(item)] },
     message: lost
@@ -105,8 +105,14 @@ function report(scene, item, whole, cut) {
  * The strip of a rectangle along a side. A picture with nothing there has lost only its margin.
  * @param {Rect} r
  * @param {Side} side
+ * @returns {Rect}
  */
-function nearSide(r, side) {
-  const opposite = SIDES[(SIDES.indexOf(side) + 2) % 4];
-  return { ...r, [opposite]: r[side] + (side === 'right' || side === 'bottom' ? -4 : 4) };
-}
+const nearSide = (r, side) => ({ ...r, [oppositeOf(side)]: r[side] + (side === 'right' || side === 'bottom' ? -4 : 4) });
+
+/**
+ * The place on the edge of a frame beyond which something lies.
+ * @param {Rect} lost
+ * @param {Rect} frame
+ * @param {Side} side
+ */
+const lastSeen = (lost, frame, side) => nearSide({ ...lost, [side]: frame[side] }, side);

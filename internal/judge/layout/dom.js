@@ -14,9 +14,10 @@
  * @property {Rect[]} marks in CSS pixels of the top document: the element, then whatever it collides with
  * @property {Scroll[]} [view] the scroll positions at which the marks hold, if not the present ones
  * @property {string[]} [causes] faults that share one of these are symptoms of one cause
- * @property {string} [like] faults that share this are copies of one another
+ * @property {string[]} [like] faults of a kind that share one of these are copies of one another
  * @property {boolean} [atEdge] it is about something that passes the side of the viewport
  * @property {boolean} [doubtful] it may be a design, which only other widths can tell
+ * @property {boolean} [harmless] it is no fault at this width, but neither are the parties apart
  * @property {Proof} [proof]
  */
 /** @typedef {{path: string, child: number, text: boolean}} Layer an element, or with `child` one of its text nodes */

@@ -21,10 +21,8 @@ func Inspect(ctx context.Context, page Page, opts Options, kinds ...Kind) ([]Fin
 	if err != nil {
 		return nil, err
 	}
-	var (
-		tracks []*track
-		pixels prover
-	)
+	var tracks []*track
+	pixels := newProver()
 	for _, t := range tracksOf(map[int]scan{width: found}) {
 		shows, err := pixels.shows(ctx, page, found, t.worst)
 		if err != nil {

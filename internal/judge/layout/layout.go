@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"time"
 
 	"github.com/verifyflow/verifyflow/flows"
 )
@@ -65,6 +66,8 @@ type Options struct {
 	OverflowTolerance int
 	// Screenshots adds a marked screenshot to each finding.
 	Screenshots bool
+	// RefineFor is how long a sweep may run before it stops looking for exact widths. Zero sets no limit.
+	RefineFor time.Duration
 }
 
 // OverflowOf reports the elements that make the page scroll sideways by more than tolerance pixels. It makes one

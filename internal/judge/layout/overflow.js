@@ -106,7 +106,7 @@ function faultOf({ el, box, why, size, stretched = el }, edge, origin, where) {
   return {
     kind: 'overflow', key: path, path, element, size: Math.round(size), atEdge: true, causes: [path, pathOf(stretched)],
     // Boxes that are all given one width, such as the header and the columns of a fixed design, have one cause.
-    like: stretched === el && hasOwnWidth(el, box) ? px(widthOf(box)) : likenessOf(el),
+    like: stretched === el && hasOwnWidth(el, box) ? [px(widthOf(box))] : likenessOf(el),
     marks: [box, rect(edge, box.top - 1000, edge, box.bottom + 1000)].map((r) => shift(r, origin.x + scrollX, origin.y + scrollY)),
     message: `${element} ${why} reaches ${px(size)} past ${where}`,
   };
@@ -182,6 +182,7 @@ const wide = ({ el, box }) => ({ el, box, why: `is ${px(widthOf(box))} wide and`
 function textReason(text) {
   if (/^(nowrap|pre)$/.test(styleOf(parentOf(text)).whiteSpace)) return 'has a line that does not wrap and';
   const word = text.data.split(/\s+/).reduce((a, b) => (b.length > a.length ? b : a));
+  if (word.length < 20) return `is ${px(parentOf(text).getBoundingClientRect().width)} wide, too narrow for its text, which`;
   return `has a word of ${[...word].length} characters that does not break and`;
 }
 

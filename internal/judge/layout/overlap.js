@@ -1,6 +1,6 @@
 // Text that collides with other text, or that a box hides.
 
-import { causesOf, escapeOf, hasOutgrown, likenessOf } from './cause.js';
+import { causesOf, escapeOf, hasOutgrown, likenessOfPair } from './cause.js';
 import { describe, heightOf, pathOf, px, scrollerOf, shift, squash, widthOf } from './dom.js';
 import { linesIn } from './figures.js';
 import { depthOf, hitEverything, otherViews, reveal, stackWith } from './hit.js';
@@ -91,7 +91,7 @@ function confirmCollision(scene, a, b) {
       const element = describe(first.el), by = `${Math.round(widthOf(shared))}×${px(heightOf(shared))}`;
       return {
         key: [pathOf(a.box.block.el), pathOf(b.box.block.el)].sort().join(), path: pathOf(first.el), element, size: Math.round(widthOf(shared)),
-        causes: causesOf([first, second], outgrown(a, shared), outgrown(b, shared)), like: likenessOf(first.el, second.el),
+        causes: causesOf([first, second], outgrown(a, shared), outgrown(b, shared)), like: likenessOfPair(first, second),
         proof: a.run !== b.run && a.box.layer === b.box.layer ? { area: scene.mark(shared), layers: [layerOf(a), layerOf(b)] } : undefined,
         marks: [scene.mark(b.rect), scene.mark(a.rect)], spot: { ...a, rect: shared },
         message: first === second ? `the lines of ${element} run into each other by ${by}` : `the text of ${element} collides with ${describe(second.el)} over ${by}`,
@@ -135,7 +135,7 @@ function confirmHidden(scene, line, cover) {
       const element = describe(block.el), culprit = cover.pinned ? cover.box.layer : cover.box;
       return {
         key: pathOf(block.el), path: pathOf(block.el), element, size: Math.round(widthOf(shared)),
-        causes: causesOf([block, culprit], outgrown(line, shared), outgrown(cover, shared)), like: likenessOf(block.el, culprit.el),
+        causes: causesOf([block, culprit], outgrown(line, shared), outgrown(cover, shared)), like: likenessOfPair(block, culprit),
         marks: [scene.mark(line.rect), scene.mark(cover.rect)], spot: { ...line, rect: shared, cover: cover.box },
         message: `${element} has ${Math.round(widthOf(shared))}×${px(heightOf(shared))} of its text hidden under ${describe(culprit.el)}` +
           (cover.pinned ? ', however the page is scrolled' : ''),

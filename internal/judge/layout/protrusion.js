@@ -1,6 +1,6 @@
 // Text, controls, images and boxes that stick out of a box with a visible edge.
 
-import { causesOf, escapeFrom, hasOutgrown, isContainer, isSideways, likenessOf, past, SIDES } from './cause.js';
+import { causesOf, escapeFrom, hasOutgrown, isContainer, isSideways, likenessOf, oppositeOf, past, shiftAskedFor, SIDES } from './cause.js';
 import { describe, heightOf, pathOf, px, scrollerOf, widthOf } from './dom.js';
 import { figuresIn, hasBorder, linesIn, standsOut } from './figures.js';
 import { branchOf, isBadge, isPopup, namesOf, paintOf, SLIDER_NAME } from './intent.js';
@@ -11,22 +11,27 @@ import { layerOf } from './veil.js';
 /** @import { Item } from './figures.js' */
 /** @import { Box, Scene } from './scene.js' */
 
+/** @typedef {{item: Item, escape: Escape, doubtful: boolean}} Protrusion */
+
+/** Of all that leaves one box, this many things tie the fault to its other symptoms. */
+const MOST_KIN = 50;
+
 /**
  * @param {Scene} scene
  * @returns {Candidate[]}
  */
 export function findProtrusions(scene) {
-  /** @type {Map<string, {item: Item, escape: Escape, doubtful: boolean}>} */
-  const worst = new Map();
+  /** @type {Map<string, Protrusion[]>} */
+  const byWayOut = new Map();
   for (const item of [...figuresIn(scene), ...linesIn(scene)]) {
     const escape = visibleEscape(item);
     if (!escape || leavesOnPurpose(scene, item, escape)) continue;
-    const key = `${escape.container.index} ${escape.side}`, known = worst.get(key);
-    const doubtful = !hasOutgrown(item.box, escape) || mayHang(item, escape);
-    if (!known || (known.doubtful === doubtful ? escape.depth > known.escape.depth : !doubtful)) worst.set(key, { item, escape, doubtful });
+    const key = `${escape.container.index} ${escape.side}`, found = { item, escape, doubtful: !hasOutgrown(item.box, escape) || mayHang(item, escape) };
+    byWayOut.get(key)?.push(found) ?? byWayOut.set(key, [found]);
   }
-  return [...worst.values()].sort((a, b) => b.escape.depth - a.escape.depth)
-    .map(({ item, escape, doubtful }) => ({ doubtful, report: () => report(scene, item, escape) }));
+  const worstFirst = (/** @type {Protrusion} */ a, /** @type {Protrusion} */ b) => Number(a.doubtful) - Number(b.doubtful) || b.escape.depth - a.escape.depth;
+  return [...byWayOut.values()].map((all) => all.sort(worstFirst)).sort(([a], [b]) => worstFirst(a, b))
+    .map((all) => ({ doubtful: all[0].doubtful, report: () => report(scene, all) }));
 }
 
 /**
@@ -84,8 +89,9 @@ function isEdgeInSight(box, side) {
  * @param {Item} item
  * @param {Escape} escape
  */
-function leavesOnPurpose(scene, { type, box, rect: r }, { container, side }) {
-  const branch = branchOf(box, container);
+function leavesOnPurpose(scene, { type, box, rect: r }, { container, side, depth }) {
+  const branch = branchOf(box, container), asked = shiftAskedFor(box, container, side);
+  if (asked >= depth - 2 && asked < Infinity) return true;
   if (box.ariaHidden || branch.some((b) => isBadge(b) || isPopup(scene, b) || SLIDER_NAME.test(namesOf(b.el)))) return true;
   // What is placed wholly outside is a label, a flyout or the next panel, and was never in the box.
   const placed = branch.findLast(floats);
@@ -105,21 +111,20 @@ function mayHang({ type }, { container, side }) {
 
 /**
  * @param {Scene} scene
- * @param {Item} item
- * @param {Escape} escape
+ * @param {Protrusion[]} all that leaves one side of a box, the worst first
  */
-function report(scene, item, escape) {
-  const { container, culprit, side, depth } = escape, element = describe(culprit.el), own = culprit === container;
+function report(scene, all) {
+  const [{ item, escape }] = all, { container, culprit, side, depth } = escape, element = describe(culprit.el), own = culprit === container;
+  const kin = all.slice(0, MOST_KIN);
   const room = isSideways(side) ? `${px(widthOf(container.rect))} wide` : `${px(heightOf(container.rect))} high`;
   const outside = { ...item.rect };
-  const opposite = SIDES[(SIDES.indexOf(side) + 2) % 4];
-  if (depth < (isSideways(side) ? widthOf(outside) : heightOf(outside))) outside[opposite] = container.rect[side];
+  if (depth < (isSideways(side) ? widthOf(outside) : heightOf(outside))) outside[oppositeOf(side)] = container.rect[side];
   const edge = isSideways(side)
     ? { left: container.rect[side], right: container.rect[side], top: Math.max(item.rect.top, container.rect.top), bottom: Math.min(item.rect.bottom, container.rect.bottom) }
     : { top: container.rect[side], bottom: container.rect[side], left: Math.max(item.rect.left, container.rect.left), right: Math.min(item.rect.right, container.rect.right) };
   return {
     key: `${pathOf(container.el)} ${side}`, path: pathOf(culprit.el), element, size: Math.round(depth),
-    causes: causesOf([], escape), like: likenessOf(container.el) && likenessOf(container.el) + side,
+    causes: causesOf(kin.map((p) => p.item.box.block), ...kin.map((p) => p.escape)), like: likenessOf(container.el, culprit.el),
     marks: [scene.mark(own ? item.rect : reachable(culprit.rect, culprit.clip)), scene.mark(container.rect)],
     spot: { ...item, rect: outside },
     proof: { area: scene.mark(outside), layers: [layerOf(item)], edge: scene.mark(edge) },

@@ -1,5 +1,6 @@
 // The scene: every rendered box and line of text, measured once in the top viewport's coordinates.
 
+import { hasDrawnScrollbar } from '../../browser/locate/scrollbars.js';
 import { childrenOf, documentIn, heightOf, holdsFixed, isRTL, linesOf, originOf, rect, scrollerOf, shift, styleOf, viewportOwner, widthOf } from './dom.js';
 /** @import { Rect } from './dom.js' */
 
@@ -128,7 +129,7 @@ function isTurned(transform) {
 function innerClip(box) {
   const { el, style, rect: r } = box, painted = /paint|strict|content/.test(style.contain);
   if (style.overflow === 'visible' && !painted || /^table-(row|.*group)$/.test(style.display)) return box.clip;
-  const mode = (overflow, more) => (/auto|scroll/.test(overflow) && more ? 'scroll' : overflow !== 'visible' || painted ? 'cut' : 'open');
+  const mode = (overflow, more) => (more && (/auto|scroll/.test(overflow) || overflow === 'hidden' && hasDrawnScrollbar(el)) ? 'scroll' : overflow !== 'visible' || painted ? 'cut' : 'open');
   const scale = el.offsetWidth && Math.abs(widthOf(r) - el.offsetWidth) > 1 ? widthOf(r) / el.offsetWidth : 1;
   const left = r.left + el.clientLeft * scale, top = r.top + el.clientTop * scale;
   const clip = {

@@ -59,9 +59,10 @@ type fault struct {
 	View     []scroll `json:"view"`
 	Path     string   `json:"path"`
 	Causes   []string `json:"causes"`
-	Like     string   `json:"like"`
+	Like     []string `json:"like"`
 	AtEdge   bool     `json:"atEdge"`
 	Doubtful bool     `json:"doubtful"`
+	Harmless bool     `json:"harmless"`
 	Proof    *proof   `json:"proof"`
 }
 
@@ -72,6 +73,15 @@ type identity struct {
 }
 
 func (f fault) identity() identity { return identity{f.Kind, f.Key} }
+
+// likenesses are what the fault shares with its copies.
+func (f fault) likenesses() []string {
+	var keys []string
+	for _, like := range f.Like {
+		keys = append(keys, string(f.Kind)+" "+like)
+	}
+	return keys
+}
 
 // find gives a fault as this scan saw it.
 func (s scan) find(id identity) (fault, bool) {

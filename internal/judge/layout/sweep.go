@@ -41,7 +41,7 @@ func Sweep(ctx context.Context, page Page, opts Options) (findings []Finding, er
 	if err := page.Eval(ctx, surveyScript, nil, &before); err != nil {
 		return nil, fmt.Errorf("read the page's breakpoints: %w", err)
 	}
-	s := &sweep{page: page, opts: opts, original: page.Viewport(), survey: before, scans: map[int]scan{}, shows: map[identity]bool{}}
+	s := &sweep{page: page, opts: opts, original: page.Viewport(), survey: before, scans: map[int]scan{}, shows: map[identity]bool{}, pixels: newProver(), began: time.Now()}
 	defer func() { err = errors.Join(err, s.restore(ctx)) }()
 
 	for _, width := range firstWidths(before.Breakpoints) {
@@ -60,11 +60,12 @@ type sweep struct {
 	opts     Options
 	original flows.Viewport
 	survey   survey
+	began    time.Time
 	scans    map[int]scan
 	// shows has the verdict on each fault that has had its second look.
 	shows       map[identity]bool
 	secondLooks int
-	pixels      prover
+	pixels      *prover
 	// lags says that the page's scripts lay it out some time after a resize, so that each look must wait for them.
 	lags bool
 }
@@ -109,7 +110,7 @@ func (s *sweep) bisect(ctx context.Context) error {
 			return err
 		}
 		width, ok := s.nextWidth()
-		if !ok || tries == maxBisections {
+		if !ok || tries == maxBisections || s.opts.RefineFor > 0 && time.Since(s.began) > s.opts.RefineFor {
 			return nil
 		}
 		found, err := s.lookAt(ctx, width, s.lags)

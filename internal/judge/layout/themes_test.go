@@ -22,6 +22,7 @@ import (
 var (
 	themeList = flag.String("themes", "testdata/themes.txt", "the list of pages")
 	themeDir  = flag.String("packages", "", "where the packages are unpacked, and kept")
+	refineFor = flag.Duration("refine", 0, "how long a sweep looks for exact widths")
 	themeOut  = flag.String("out", "", "where the screenshots go")
 )
 
@@ -40,7 +41,7 @@ func TestThemes(t *testing.T) {
 			t.Run(name, func(t *testing.T) {
 				p := newTab(t, playwright.BrowserNewPageOptions{})
 				p.visit(t, serveTheme(t, fields[0])+"/"+page, 1280)
-				found, err := layout.Sweep(t.Context(), p, layout.Options{OverflowTolerance: 1, Screenshots: true})
+				found, err := layout.Sweep(t.Context(), p, layout.Options{OverflowTolerance: 1, Screenshots: true, RefineFor: *refineFor})
 				require.NoError(t, err)
 				for i, f := range found {
 					t.Logf("%d %s: %s", i, f.Kind, f.Message)
