@@ -46,10 +46,13 @@ func tracksOf(scans map[int]scan) []*track {
 	return all
 }
 
-// sharesCause reports whether two faults are copies, or symptoms of one thing, at the same widths. Of what passes the
-// side of the viewport, a box and its content take turns as the page narrows, and so need share no width.
+// sharesCause reports whether two faults are copies, or symptoms of one thing, at the same widths. Exact copies need
+// share no width. Nor do a box and its content at the side of the viewport, which take turns as the page narrows.
 func (t *track) sharesCause(other *track) bool {
 	a, b := t.worst, other.worst
+	if a.Kind == b.Kind && len(a.Like) > 1 && slices.Equal(a.Like, b.Like) {
+		return true
+	}
 	within := func(inner, outer string) bool { return outer != "" && strings.HasPrefix(inner+"/", outer+"/") }
 	if a.AtEdge && b.AtEdge && (within(a.Path, b.Path) || within(b.Path, a.Path)) {
 		return true

@@ -24,7 +24,7 @@ function report(scene, { run, line, extent, clip, side, size }) {
   return {
     key: pathOf(block.el), path: pathOf(culprit.el), element, size: Math.round(size), atEdge: isPageEdge({ clip, side }),
     ...kinOfCut(block, culprit, escape, { clip, side }),
-    marks: [scene.mark(extent)], spot: { box: run.box, clip: run.box.inner, rect: line },
+    marks: [extent, lineOfCut({ clip, side }, extent)].map(scene.mark), spot: { box: run.box, clip: run.box.inner, rect: line },
     message: `${element} has ${px(size)} of its text cut off at the ${side} by ${cause}`,
   };
 }
@@ -33,6 +33,12 @@ function report(scene, { run, line, extent, clip, side, size }) {
 export function kinOfCut(own, culprit, escape, cut) {
   const frame = isPageEdge(cut) ? undefined : cut.clip.box;
   return { causes: [...causesOf([own], escape), ...(frame ? [wayOut(frame, cut.side)] : [])], like: likenessOf(culprit.el, frame?.el) };
+}
+
+/** The line along which a rectangle is cut, made a little longer to be seen. */
+export function lineOfCut({ clip, side }, r) {
+  const at = clip.rect[side];
+  return isSideways(side) ? rect(at, r.top - 30, at, r.bottom + 30) : rect(r.left - 30, at, r.right + 30, at);
 }
 
 /** Whether a cut is made at the side of the viewport, by the page or by a box that reaches it. */

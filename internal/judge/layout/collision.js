@@ -51,6 +51,12 @@ const ownerOf = ({ type, box }) => (type === 'text' ? box.block : box);
 const isControl = ({ type }) => type === 'button' || type === 'field';
 
 /**
+ * Small round pictures or initials are often stacked.
+ * @param {Item} item
+ */
+const isAvatar = ({ box, rect: r }) => Math.abs(widthOf(r) - heightOf(r)) < 2 && (box.style.borderRadius !== '0px' || !!box.el.querySelector('img'));
+
+/**
  * @param {Scene} scene
  * @param {Item} a
  * @param {Item} b a figure
@@ -78,7 +84,7 @@ function collisionOf(scene, a, b) {
   const within = encloses(a.rect, b.rect) || encloses(b.rect, a.rect);
   if (a.type === 'panel' && b.type === 'panel') return undefined;
   if (within && !(a.type === 'button' && b.type === 'button')) return { mover: a, other: b, shared, doubtful: true, harmless: true };
-  const alike = isControl(a) && a.type === b.type && Math.min(widthOf(shared), heightOf(shared)) >= 8 && ![a, b].some(({ box }) => box.el.querySelector('img'));
+  const alike = isControl(a) && a.type === b.type && Math.min(widthOf(shared), heightOf(shared)) >= 8 && ![a, b].every(isAvatar);
   return { mover: a, other: b, shared, doubtful: !alike || within };
 }
 
@@ -90,12 +96,13 @@ function report(scene, { mover, other, shared, escape, harmless }) {
   const [first, second] = [ownerOf(mover), ownerOf(other)], key = [pathOf(first.el), pathOf(second.el)].sort().join();
   if (harmless) return { key, size: 0, harmless };
   const culprit = escape?.culprit ?? first, element = describe(culprit.el);
+  const [upper, lower] = other.type === 'text' ? [other, mover] : [mover, other];
   const wording = (/** @type {Item} */ item, /** @type {string} */ name) => (item.type === 'text' ? `the text of ${name}` : name);
   return {
     key, path: pathOf(culprit.el), element, size: Math.round(Math.min(widthOf(shared), heightOf(shared))),
     causes: causesOf([first, second], escape), like: likenessOfPair(first, second),
     marks: [scene.mark(mover.rect), scene.mark(other.rect)], spot: { ...mover, rect: shared },
-    proof: { area: scene.mark(shared), layers: [layerOf(mover), layerOf(other)] },
+    proof: { claim: upper.type === 'text' && lower.type === 'image' ? 'underlies' : 'meet', area: scene.mark(shared), layers: [layerOf(upper), layerOf(lower)] },
     message: `${wording(mover, element)} collides with ${wording(other, describe(second.el))} over ${Math.round(widthOf(shared))}×${px(heightOf(shared))}`,
   };
 }

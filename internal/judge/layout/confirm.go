@@ -49,7 +49,7 @@ func (s *sweep) isAccident(t *track, widths []int) bool {
 	return false
 }
 
-// confirm takes a second look at each new suspect, where it is worst: once the page's scripts have had their time,
+// confirm takes a second look at each new suspect, where it is at or near its worst: once the page's scripts have had their time,
 // and by its pixels.
 func (s *sweep) confirm(ctx context.Context) error {
 	for s.secondLooks < maxSecondLooks {
@@ -71,7 +71,7 @@ func (s *sweep) confirm(ctx context.Context) error {
 		for _, t := range pending {
 			f, still := found.find(t.worst.identity())
 			gone = gone || !still && t.seen[width]
-			if still && t.worstWidth == width {
+			if still && (t.worstWidth == width || f.Doubtful != t.certain && !f.Harmless && (f.Proof == nil || 2*f.Size >= t.worst.Size)) {
 				if s.shows[f.identity()], err = s.pixels.shows(ctx, s.page, found, f); err != nil {
 					return err
 				}

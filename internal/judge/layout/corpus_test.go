@@ -83,6 +83,6 @@ func corpus(t *testing.T) []string {
 
 func TestCorpusPrecisionAndRecall(t *testing.T) {
 	s := grade(t, newTab(t, playwright.BrowserNewPageOptions{}), corpus(t))
-	assert.GreaterOrEqual(t, s.precision(), 0.9)
-	assert.GreaterOrEqual(t, s.recall(), 0.9)
+	assert.Zero(t, s.falseAlarms)
+	assert.Zero(t, s.missed)
 }

@@ -1,7 +1,7 @@
 // Controls, images and whole lines of text that a box or the edge of the page cuts off as the page narrows.
 
 import { escapeOf, hasOutgrown, isSideways, oppositeOf, past, SIDES } from './cause.js';
-import { cutsOnPurpose, isPageEdge, kinOfCut } from './clipped.js';
+import { cutsOnPurpose, isPageEdge, kinOfCut, lineOfCut } from './clipped.js';
 import { describe, heightOf, pathOf, px, selectorOf, widthOf } from './dom.js';
 import { figuresIn } from './figures.js';
 import { branchOf, fadesOut, hasExpander, isPopup, isSlider, namesOf, SLIDER_NAME } from './intent.js';
@@ -71,7 +71,7 @@ function isFramed(scene, { type, box }, cut) {
   const frame = cut.clip.box, branch = branchOf(box, frame ?? scene.boxes[0]);
   if (branch.some((b) => isPopup(scene, b) || SLIDER_NAME.test(namesOf(b.el)))) return true;
   if (type === 'image' || type === 'panel') {
-    if (!isPageEdge(cut) || branch.some((b) => b.position === 'absolute')) return true;
+    if (!isPageEdge(cut) || branch.some((b) => b.position === 'absolute') && !box.el.getAttribute('alt')) return true;
     if (type === 'image' && frame && heightOf(box.rect) >= heightOf(frame.rect) * 0.95) return true;
   }
   if (!frame) return !isSideways(cut.side) && branch.some(floats);
@@ -92,9 +92,9 @@ function report(scene, item, whole, cut) {
   return {
     key: `${pathOf(own.el)} cropped`, path: pathOf(culprit.el), element, size: Math.round(size), atEdge: isPageEdge(cut),
     ...kinOfCut(own, culprit, escape, cut),
-    marks: [scene.mark(lost ? lastSeen(whole, rest, side) : whole)],
+    marks: (lost ? [lastSeen(whole, rest, side)] : [whole, lineOfCut(cut, whole)]).map(scene.mark),
     spot: lost ? undefined : item,
-    proof: lost ? undefined : { area: scene.mark(nearSide(rest, side)), layers: [layerOf(item)] },
+    proof: lost ? undefined : { claim: 'paints', area: scene.mark(nearSide(rest, side)), layers: [layerOf(item)] },
     message: lost
       ? `${element} has text that is pushed out of sight, ${px(size)} past the ${side} of ${clip.box ? by : 'the page'}`
       : `${element} has ${px(size)} cut off at the ${side} by ${by}`,

@@ -20,8 +20,11 @@
  * @property {boolean} [harmless] it is no fault at this width, but neither are the parties apart
  * @property {Proof} [proof]
  */
-/** @typedef {{path: string, child: number, text: boolean}} Layer an element, or with `child` one of its text nodes */
-/** @typedef {{area: Rect, layers: Layer[], edge?: Rect}} Proof there is a fault only if the layers paint at one place in the area, and the edge shows */
+/** @typedef {{path: string, child: number}} Layer an element, or with `child` one of its text nodes */
+/**
+ * What the pixels of an area must show for there to be a fault. proof.go has the claims.
+ * @typedef {{claim: 'paints'|'edge'|'meet'|'mingle'|'underlies'|'hides', area: Rect, layers: Layer[], edge?: Rect}} Proof
+ */
 /** @typedef {{doubtful?: boolean, report: () => object}} Candidate naming an element is costly, so that waits until a fault is listed */
 
 export const styleOf = (el, pseudo) => el.ownerDocument.defaultView.getComputedStyle(el, pseudo);

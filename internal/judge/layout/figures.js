@@ -52,7 +52,7 @@ export function isOrnament(box) {
     if (b.position !== 'static' && Number(b.style.zIndex) < 0) return true;
     if (floats(b) && (b.ariaHidden || b.style.pointerEvents === 'none' || ORNAMENT_NAME.test(namesOf(b.el)))) return true;
   }
-  return ORNAMENT_NAME.test(namesOf(box.el)) || floats(box) && encloses(box.rect, box.parent.rect);
+  return ORNAMENT_NAME.test(`${namesOf(box.el)} ${floats(box) ? box.el.getAttribute('alt') : ''}`) || floats(box) && encloses(box.rect, box.parent.rect);
 }
 
 /**
@@ -64,6 +64,11 @@ function typeOf(box, hasContent) {
   const { el } = box;
   if (REPLACED.test(el.localName)) return isOrnament(box) || el.matches('img') && !/** @type {HTMLImageElement} */ (el).naturalWidth ? undefined : 'image';
   if (el.matches('html, body, input:is([type=checkbox], [type=radio], [type=range], [type=file])')) return undefined;
+  if (!hasContent(box)) {
+    // A sprite or an icon font draws these.
+    if (el.matches('a[href], button, [role=button]') && !el.querySelector('svg') && !(floats(box) && encloses(box.rect, box.parent.rect))) return 'button';
+    if (box.style.backgroundImage.startsWith('url(') && !isOrnament(box) && !floats(box) && widthOf(box.rect) <= 400) return 'image';
+  }
   if (!standsOut(box) && SIDES.filter((side) => hasBorder(box, side)).length < 3) return undefined;
   if (el.matches('button, [role=button], input:is([type=submit], [type=button], [type=reset])') || el.matches('a[href]') && heightOf(box.rect) < 90) return 'button';
   if (el.matches('input, select, textarea')) return 'field';

@@ -8,7 +8,8 @@ export const POPUP_NAME = /modal|dialog|pop-?(up|over|per)|dropdown|sub-?menu|fl
 export const SLIDER_NAME = /carousel|slider|slides|swiper|slick|splide|glide|embla|flickity|marquee|ticker/i;
 const MORE = /\b(more|expand|show all|see all|view all|continue reading|full)\b/i;
 
-export const namesOf = (el) => `${el.localName} ${el.getAttribute('id') ?? ''} ${el.getAttribute('class') ?? ''} ${el.getAttribute('aria-roledescription') ?? ''}`;
+/** The words that a page's author gave an element. Those on the body are about the whole page. */
+export const namesOf = (el) => /^(html|body)$/.test(el.localName) ? '' : `${el.localName} ${el.getAttribute('id') ?? ''} ${el.getAttribute('class') ?? ''} ${el.getAttribute('aria-roledescription') ?? ''}`;
 export const descendantsOf = (scene, box) => scene.boxes.slice(box.index + 1, box.last + 1);
 
 /** The ancestors of a box, from itself outwards, that do not also hold the other. */
@@ -47,7 +48,7 @@ function looksLikePopup(box) {
   if (el.matches('dialog[open], [aria-modal=true]') || POPUP_ROLE.test(el.getAttribute('role') ?? '')) return true;
   if (!floats(box)) return false;
   if (el.matches('[popover], [role=alert], [role=status], [aria-live], [aria-busy=true], [aria-busy=true] > *, details[open] > *, a[href^="#"]:focus')) return true;
-  if (POPUP_NAME.test(namesOf(el))) return true;
+  if (POPUP_NAME.test(namesOf(el)) || box.position === 'fixed' && !spansHeight(box) && canBeClosed(el)) return true;
   if (el.id && el.getRootNode().querySelector(`[aria-expanded=true][aria-controls~="${CSS.escape(el.id)}"]`)) return true;
   const opener = el.previousElementSibling;
   if (opener?.matches('[aria-expanded=true], a:hover, button:hover, :focus') || opener?.querySelector(':scope > [aria-expanded=true]')) return true;
@@ -56,6 +57,8 @@ function looksLikePopup(box) {
   return raised && (box.position === 'absolute' ? style.zIndex > 0 || heightOf(box.rect) > 60 && el.querySelectorAll('a, button, li').length > 1 : !spansHeight(box) && areaOf(box.rect) > 10000);
 }
 
+const canBeClosed = (el) => [...el.querySelectorAll('a, button, [role=button]')].slice(0, 20).some((control) => control.checkVisibility() &&
+  (/close|dismiss/i.test(`${namesOf(control)} ${control.getAttribute('aria-label')}`) || /^([×✕✖x]|close|dismiss|got it)$/i.test(squash(control.textContent))));
 const spansWidth = (box) => widthOf(box.rect) >= scrollerOf(box.el.ownerDocument).clientWidth * 0.95;
 const spansHeight = (box) => heightOf(box.rect) >= scrollerOf(box.el.ownerDocument).clientHeight * 0.8;
 const isBackdrop = (box) => (box.position === 'fixed' || floats(box) && /backdrop|overlay|scrim/i.test(namesOf(box.el))) && spansWidth(box) && spansHeight(box);

@@ -92,7 +92,8 @@ function confirmCollision(scene, a, b) {
       return {
         key: [pathOf(a.box.block.el), pathOf(b.box.block.el)].sort().join(), path: pathOf(first.el), element, size: Math.round(widthOf(shared)),
         causes: causesOf([first, second], outgrown(a, shared), outgrown(b, shared)), like: likenessOfPair(first, second),
-        proof: a.run !== b.run && a.box.layer === b.box.layer ? { area: scene.mark(shared), layers: [layerOf(a), layerOf(b)] } : undefined,
+        // A line that has fallen out of its box is at fault as soon as it touches another.
+        proof: a.run !== b.run && a.box.layer === b.box.layer && !spills(a, b) && !spills(b, a) ? { claim: 'mingle', area: scene.mark(shared), layers: [layerOf(a), layerOf(b)] } : undefined,
         marks: [scene.mark(b.rect), scene.mark(a.rect)], spot: { ...a, rect: shared },
         message: first === second ? `the lines of ${element} run into each other by ${by}` : `the text of ${element} collides with ${describe(second.el)} over ${by}`,
       };
@@ -139,7 +140,7 @@ function confirmHidden(scene, line, cover) {
         marks: [scene.mark(line.rect), scene.mark(cover.rect)], spot: { ...line, rect: shared, cover: cover.box },
         message: `${element} has ${Math.round(widthOf(shared))}×${px(heightOf(shared))} of its text hidden under ${describe(culprit.el)}` +
           (cover.pinned ? ', however the page is scrolled' : ''),
-        proof: capturable ? { area: scene.mark(shared), layers: [layerOf(line), layerOf(cover)] } : undefined,
+        proof: capturable ? { claim: 'hides', area: scene.mark(shared), layers: [layerOf(line), layerOf(cover)] } : undefined,
       };
     },
   };

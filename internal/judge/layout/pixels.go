@@ -40,6 +40,36 @@ func (m mask) and(other mask) mask {
 	return m.where(func(i int) bool { return m.set[i] && other.set[i] })
 }
 
+func (m mask) without(other mask) mask {
+	return m.where(func(i int) bool { return m.set[i] && !other.set[i] })
+}
+
+// takesLettersOf reports whether the mask has half of the ink in some stretch of a line of text that is two letters long.
+func (m mask) takesLettersOf(ink mask) bool {
+	stretch := min(m.width, max(2*len(m.set)/m.width, leastPixels))
+	taken, inked := m.columnTotals(), ink.columnTotals()
+	for end := stretch; end <= m.width; end++ {
+		if n := taken[end] - taken[end-stretch]; n >= min(leastPixels, stretch) && 2*n >= inked[end]-inked[end-stretch] {
+			return true
+		}
+	}
+	return false
+}
+
+// columnTotals gives, for each x, how many pixels of the mask lie left of it.
+func (m mask) columnTotals() []int {
+	totals := make([]int, m.width+1)
+	for i, set := range m.set {
+		if set {
+			totals[i%m.width+1]++
+		}
+	}
+	for x := range m.width {
+		totals[x+1] += totals[x]
+	}
+	return totals
+}
+
 // grown adds the pixels that lie within reach of the mask along a row or a column.
 func (m mask) grown(reach int) mask {
 	return m.where(func(i int) bool {

@@ -25,6 +25,18 @@ const (
 	enoughCopies = 3
 )
 
+// claim is what the pixels must show.
+type claim string
+
+const (
+	claimPaints    claim = "paints"    // the layer paints in the area, and the edge shows if there is one
+	claimEdge      claim = "edge"      // the edge shows
+	claimMeet      claim = "meet"      // both layers paint at one place
+	claimMingle    claim = "mingle"    // the strokes of two texts run into each other
+	claimUnderlies claim = "underlies" // the second layer is conspicuous behind some letters of the first
+	claimHides     claim = "hides"     // the second layer takes away some letters of the first
+)
+
 // prover lets pixels decide whether a person could see a fault.
 type prover struct {
 	read int
@@ -80,9 +92,12 @@ func (p *proof) holds(ctx context.Context, page Page, document box) (bool, error
 		}
 		strip = image.Rectangle{edge.Min.Sub(across.Mul(edgeReach)), edge.Max.Add(across.Mul(edgeReach))}.Intersect(document.pixels())
 	}
-	hidden := [][]layer{nil, p.Layers}
+	hidden := [][]layer{p.Layers}
+	if p.Claim != claimEdge {
+		hidden = append(hidden, nil)
+	}
 	if len(p.Layers) == 2 {
-		hidden = append(hidden, p.Layers[:1], p.Layers[1:])
+		hidden = append(hidden, p.Layers[1:], p.Layers[:1])
 	}
 	clip, shots := area.Union(strip), make([]picture, len(hidden))
 	for i, layers := range hidden {
@@ -95,26 +110,31 @@ func (p *proof) holds(ctx context.Context, page Page, document box) (bool, error
 		}
 		shots[i] = picture{img: img, whole: clip, area: area}
 	}
+	bare := shots[0]
 	if len(p.Layers) == 2 {
-		return collide(shots[0], shots[1], [2]picture(shots[2:]), [2]layer(p.Layers)), nil
+		return p.Claim.holdsOfTwo(bare, shots[1], shots[2], shots[3]), nil
 	}
 	// A pale box shows by its area, as a dark line does by its colour.
-	paints := changed(shots[0], shots[1], plainStep).count() >= leastPixels || changed(shots[0], shots[1], faintStep).count() >= 3*leastPixels
-	shots[1].area = strip
-	return paints && (p.Edge == nil || showsEdge(shots[1], across)), nil
+	paints := p.Claim == claimEdge || changed(bare, shots[1], plainStep).count() >= leastPixels || changed(bare, shots[1], faintStep).count() >= 3*leastPixels
+	bare.area = strip
+	return paints && (p.Edge == nil || showsEdge(bare, across)), nil
 }
 
-// collide reports whether two layers paint at one place. without[i] lacks layer i.
-func collide(both, neither picture, without [2]picture, layers [2]layer) bool {
-	var painted [2]mask
-	for i, l := range layers {
-		// A layer shows against the page, or by what it hides of the other.
-		painted[i] = changed(without[1-i], neither, plainStep).or(changed(both, without[i], plainStep))
-		if l.Text && layers[1-i].Text {
-			painted[i] = painted[i].grown(strokeReach)
-		}
+// holdsOfTwo takes pictures of neither layer, both, the first alone and the second alone.
+func (c claim) holdsOfTwo(bare, both, first, second picture) bool {
+	// A layer shows against the page, or by what it hides of the other.
+	one := changed(first, bare, plainStep).or(changed(both, second, plainStep))
+	two := changed(second, bare, plainStep).or(changed(both, first, plainStep))
+	switch c {
+	case claimHides:
+		return one.without(changed(both, second, plainStep)).takesLettersOf(one)
+	case claimUnderlies:
+		return one.and(two).takesLettersOf(one)
+	case claimMingle:
+		one, two = one.grown(strokeReach), two.grown(strokeReach)
+	default:
 	}
-	return painted[0].and(painted[1]).count() >= leastPixels
+	return one.and(two).count() >= leastPixels
 }
 
 // showsEdge reports whether the colour changes across a strip, along at least half of it.

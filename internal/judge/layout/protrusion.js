@@ -1,7 +1,7 @@
 // Text, controls, images and boxes that stick out of a box with a visible edge.
 
 import { causesOf, escapeFrom, hasOutgrown, isContainer, isSideways, likenessOf, oppositeOf, past, shiftAskedFor, SIDES } from './cause.js';
-import { describe, heightOf, pathOf, px, scrollerOf, widthOf } from './dom.js';
+import { describe, heightOf, pathOf, px, rect, scrollerOf, widthOf } from './dom.js';
 import { figuresIn, hasBorder, linesIn, standsOut } from './figures.js';
 import { branchOf, isBadge, isPopup, namesOf, paintOf, SLIDER_NAME } from './intent.js';
 import { encloses, floats, reachable } from './scene.js';
@@ -115,6 +115,8 @@ function mayHang({ type }, { container, side }) {
  */
 function report(scene, all) {
   const [{ item, escape }] = all, { container, culprit, side, depth } = escape, element = describe(culprit.el), own = culprit === container;
+  // Words that have fallen out of a dark bar onto a light page may not show at all, which is no better.
+  const isLost = item.type === 'text' && !all[0].doubtful && [container, ...branchOf(item.box, container)].every(({ style }) => style.clipPath === 'none' && style.maskImage === 'none');
   const kin = all.slice(0, MOST_KIN);
   const room = isSideways(side) ? `${px(widthOf(container.rect))} wide` : `${px(heightOf(container.rect))} high`;
   const outside = { ...item.rect };
@@ -124,10 +126,11 @@ function report(scene, all) {
     : { top: container.rect[side], bottom: container.rect[side], left: Math.max(item.rect.left, container.rect.left), right: Math.min(item.rect.right, container.rect.right) };
   return {
     key: `${pathOf(container.el)} ${side}`, path: pathOf(culprit.el), element, size: Math.round(depth),
+    atEdge: isSideways(side) && past(scene.mark(item.rect), rect(0, 0, scrollerOf(document).clientWidth, 0), side) > 0,
     causes: causesOf(kin.map((p) => p.item.box.block), ...kin.map((p) => p.escape)), like: likenessOf(container.el, culprit.el),
     marks: [scene.mark(own ? item.rect : reachable(culprit.rect, culprit.clip)), scene.mark(container.rect)],
     spot: { ...item, rect: outside },
-    proof: { area: scene.mark(outside), layers: [layerOf(item)], edge: scene.mark(edge) },
+    proof: { claim: isLost ? 'edge' : 'paints', area: scene.mark(outside), layers: [layerOf(item)], edge: scene.mark(edge) },
     message: own
       ? `the text of ${element} sticks ${px(depth)} out at the ${side} of its box, which is ${room}`
       : `${element} sticks ${px(depth)} out at the ${side} of ${describe(container.el)}, which is ${room}`,

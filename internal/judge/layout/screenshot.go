@@ -90,10 +90,14 @@ func frameAround(mark, area image.Rectangle) image.Rectangle {
 	return image.Rect(x, y, x+width, y+height)
 }
 
-// markAround leaves room between an element and its outline. A mark with no width is an edge, drawn as one line.
+// markAround leaves room between an element and its outline. A mark with no width or height is an edge, drawn as one line.
 func markAround(r image.Rectangle) image.Rectangle {
 	if r.Dx() == 0 {
 		r.Max.X += markStroke
+		return r
+	}
+	if r.Dy() == 0 {
+		r.Max.Y += markStroke
 		return r
 	}
 	return r.Inset(-markStroke - 1)

@@ -101,6 +101,7 @@ type scroll struct {
 
 // proof mirrors Proof in dom.js.
 type proof struct {
+	Claim  claim   `json:"claim"`
 	Area   box     `json:"area"`
 	Layers []layer `json:"layers"`
 	Edge   *box    `json:"edge"`
@@ -110,7 +111,6 @@ type proof struct {
 type layer struct {
 	Path  string `json:"path"`
 	Child int    `json:"child"`
-	Text  bool   `json:"text"`
 }
 
 type box struct {

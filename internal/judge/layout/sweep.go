@@ -153,8 +153,10 @@ func (c cause) ranges(widths []int) string {
 			last++
 		}
 		run := end(first, first-1)
-		if to := end(last, last+1); to != run {
+		if to := end(last, last+1); last > first {
 			run += " to " + to
+		} else if len(to) > len(run) {
+			run = to
 		}
 		runs, first = append(runs, run), last
 	}

@@ -27,28 +27,32 @@ var (
 )
 
 // TestThemes sweeps pages that others designed, and writes each finding with its screenshot, to be judged by eye.
+// A line of the list has an npm package, a page in it, and perhaps CSS that plants a fault.
 func TestThemes(t *testing.T) {
 	list, err := os.ReadFile(*themeList)
 	require.NoError(t, err)
 	require.NoError(t, os.MkdirAll(*themeOut, 0o755))
-	for line := range strings.Lines(string(list)) {
+	for number, line := range strings.Split(string(list), "\n") {
 		fields := strings.Fields(line)
-		if len(fields) == 0 || fields[0] == "#" {
+		if len(fields) < 2 || fields[0] == "#" {
 			continue
 		}
-		for _, page := range fields[1:] {
-			name := strings.NewReplacer("/", "_", ".html", "").Replace(fields[0] + "_" + page)
-			t.Run(name, func(t *testing.T) {
-				p := newTab(t, playwright.BrowserNewPageOptions{})
-				p.visit(t, serveTheme(t, fields[0])+"/"+page, 1280)
-				found, err := layout.Sweep(t.Context(), p, layout.Options{OverflowTolerance: 1, Screenshots: true, RefineFor: *refineFor})
+		spec, page, planted := fields[0], fields[1], strings.Join(fields[2:], " ")
+		name := fmt.Sprintf("%02d_%s", number+1, strings.NewReplacer("/", "_", ".html", "").Replace(spec+"_"+page))
+		t.Run(name, func(t *testing.T) {
+			p := newTab(t, playwright.BrowserNewPageOptions{})
+			p.visit(t, serveTheme(t, spec)+"/"+page, 1280)
+			if planted != "" {
+				_, err := p.AddStyleTag(playwright.PageAddStyleTagOptions{Content: &planted})
 				require.NoError(t, err)
-				for i, f := range found {
-					t.Logf("%d %s: %s", i, f.Kind, f.Message)
-					require.NoError(t, os.WriteFile(filepath.Join(*themeOut, fmt.Sprintf("%s-%d.png", name, i)), f.Screenshot, 0o644))
-				}
-			})
-		}
+			}
+			found, err := layout.Sweep(t.Context(), p, layout.Options{OverflowTolerance: 1, Screenshots: true, RefineFor: *refineFor})
+			require.NoError(t, err)
+			for i, f := range found {
+				t.Logf("%d %s: %s", i, f.Kind, f.Message)
+				require.NoError(t, os.WriteFile(filepath.Join(*themeOut, fmt.Sprintf("%s-%d.png", name, i)), f.Screenshot, 0o644))
+			}
+		})
 	}
 }
 

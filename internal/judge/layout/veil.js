@@ -14,7 +14,7 @@ const UNDO = Symbol.for(NAME);
 export function layerOf({ box, run }) {
   // A highlight cannot take the ink from text that is filled or outlined in another way than by its colour.
   const plain = run && box.style.webkitTextFillColor === box.style.color && box.style.textShadow === 'none' && run.node.parentNode === box.el;
-  return { path: pathOf(box.el), child: plain ? [...box.el.childNodes].indexOf(run.node) : -1, text: !!run };
+  return { path: pathOf(box.el), child: plain ? [...box.el.childNodes].indexOf(run.node) : -1 };
 }
 
 /**
