@@ -43,18 +43,18 @@ func newKnown(value string) *known {
 		return k
 	}
 	k.split(text)
-	for _, plain := range distinct(value, text, latin1(value), latin1(text), componentEscapes.Replace(url.QueryEscape(text))) {
+	for _, plain := range distinct(value, text, latin1(value), latin1(text), componentEscapes.Replace(url.QueryEscape(text)), stringEscapes.Replace(text)) {
 		k.forms = append(k.forms, byteForms(plain)...)
 	}
 	k.forms = distinct(append(k.forms, latin1(text))...)
 	return k
 }
 
-// spelled knows a text in either case, escaped or not.
+// spelled knows a text however it is written, escaped or not.
 func spelled(text string) *known {
 	k := &known{}
 	for _, reading := range asDecoded(text) {
-		for _, variant := range distinct(reading, strings.ToLower(reading), strings.ToUpper(reading)) {
+		for _, variant := range asWritten(reading) {
 			k.forms = append(k.forms, variant)
 			if len(variant) <= maxEscapable && strings.ContainsFunc(variant, escapable) {
 				k.escaped = append(k.escaped, escaped{
@@ -69,6 +69,9 @@ func spelled(text string) *known {
 
 // componentEscapes turns Go's escaping of a query into that of encodeURIComponent.
 var componentEscapes = strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
+
+// stringEscapes does what JSON.stringify does to the characters that can be typed.
+var stringEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\t", `\t`)
 
 // latin1 gives the bytes that btoa and HTTP headers make of a text, or the text if they cannot.
 func latin1(text string) string {
@@ -130,16 +133,26 @@ func escapedPattern(text string) string {
 		switch {
 		case unicode.IsSpace(r):
 			size = len(text) - len(strings.TrimLeftFunc(text, unicode.IsSpace))
-			b.WriteString(whiteSpace)
+			b.WriteString("(?:" + whiteSpace)
 			for _, space := range text[:size] {
 				if space >= utf8.RuneSelf {
 					b.WriteString("|" + escapes(space, string(space)))
 				}
 			}
 			b.WriteString("))+")
+			if !strings.Contains(text[:size], " ") && strings.ContainsAny(text[:size], "\t\r\n") { // a URL drops these
+				b.WriteString("|")
+			}
+			b.WriteString(")")
 		case escapable(r):
 			// The escapes come first, since each begins with a character that may be the literal one.
+			inner := b.Len() > 0 && size < len(text)
 			fmt.Fprintf(&b, `(?:(?i:%s)|\\*\x{%x})`, escapes(r, text[:size]), r)
+			if isUndrawn(r) {
+				b.WriteString("?")
+			} else if inner && (r == '"' || r == '\'') { // SQL and CSV double a quote, and a shell makes three of it
+				b.WriteString("{1,3}")
+			}
 		default:
 			b.WriteRune(r)
 		}
@@ -151,23 +164,27 @@ func escapedPattern(text string) string {
 // escapes is a pattern for one character as URLs, JSON, Go, JavaScript and HTML escape it.
 func escapes(r rune, raw string) string {
 	const ampersand = `(?:&|\\+u0026)(?:amp;)*`
-	var percent, bytes, units string
+	var percent, bytes, units, wide string
 	for _, c := range []byte(raw) {
 		percent += fmt.Sprintf(`%%(?:25)*%02x`, c)
 		bytes += fmt.Sprintf(`\\+x%02x`, c)
 	}
 	for _, unit := range utf16.AppendRune(nil, r) {
 		units += fmt.Sprintf(`\\+u%04x`, unit)
+		wide += fmt.Sprintf(`%%(?:25)*u%04x`, unit)
 	}
 	list := []string{percent, bytes, units, fmt.Sprintf(`\\+(?:u%08[1]x|x%02[1]x)|%[2]s#(?:0*%[1]d|x0*%[1]x);`, r, ampersand)}
 	if r >= utf8.RuneSelf { // as JavaScript's escape writes it
-		list = append(list, fmt.Sprintf(`%%(?:25)*(?:%02[1]x|u%04[1]x)`, r))
+		list = append(list, fmt.Sprintf(`%%(?:25)*%02x`, r), wide)
 	}
 	if name, ok := entities[r]; ok {
 		list = append(list, ampersand+name+";")
 	}
 	if letter, ok := controls[r]; ok {
 		list = append(list, `\\+`+letter)
+	}
+	if r == '\\' { // in a URL's path
+		list = append(list, "/")
 	}
 	if r == '"' || r == '\\' { // JSON inside a URL
 		list = append(list, `(?:%5c)+`+percent)

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,9 +11,14 @@ import (
 // A secret that a page puts into a URL unencoded is taken apart by whoever reads the URL: a request
 // ends before "#", a query is split at "&" and "=", and "+" and "%41" are decoded.
 
+var percentEscapes = regexp.MustCompile(`(?:%[0-9a-fA-F]{2})+`)
+
 // asDecoded gives a text, and what a reader of URLs makes of it.
 func asDecoded(text string) []string {
-	readings := []string{text}
+	readings := []string{text, percentEscapes.ReplaceAllStringFunc(text, func(escapes string) string { // any other "%" stays
+		plain, _ := url.PathUnescape(escapes) // they are valid
+		return strings.ToValidUTF8(plain, "\uFFFD")
+	})}
 	if plain, err := url.PathUnescape(text); err == nil {
 		readings = append(readings, plain)
 	}

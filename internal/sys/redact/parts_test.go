@@ -42,6 +42,29 @@ func TestASecretAsScriptsEncodeIt(t *testing.T) {
 	assert.Equal(t, Mask, knowing("ключ-77").String("%u043A%u043B%u044E%u0447-77"))
 }
 
+func TestASecretAsPagesAndServersRewriteIt(t *testing.T) {
+	for _, c := range []struct{ why, secret, shown string }{
+		{"a page's text is read with its accents composed", "cafe\u0301-Otter", "caf\u00e9-Otter"},
+		{"a file's name has them apart", "caf\u00e9-Otter", "cafe\u0301-Otter"},
+		{"nor has that text what is not drawn", "plum\u00adOtter\u200b7", "plumOtter7"},
+		{"toUpperCase", "Straße-Otter", "STRASSE-OTTER"},
+		{"UTF-8 in a header", "café€Otter", "caf\u00c3\u00a9\u00e2\u0082\u00acOtter"},
+		{"UTF-8 in a page with no character set", "café€Otter", "cafÃ©â‚¬Otter"},
+		{"escape", "plum🔑Otter", "plum%uD83D%uDD11Otter"},
+		{"a URL's path", `plum\Otter`, "plum/Otter"},
+		{"a URL has no line breaks", "plum\nOtter", "plumOtter"},
+		{"a query in which only some escapes are valid", "plum%41%zzOtter", "plumA%zzOtter"},
+		{"a query with a byte that is no UTF-8", "plum%e9Otter", "plum\ufffdOtter"},
+		{"SQL", "plum'Otter", "plum''Otter"},
+		{"CSV", `plum"Otter`, `plum""Otter`},
+		{"a shell command", "plum'Otter", `plum'\''Otter`},
+		{"base64 of JSON", `plum"Otter\7`, base64.StdEncoding.EncodeToString([]byte(`plum\"Otter\\7`))},
+	} {
+		assert.Equal(t, "a "+Mask+" b", knowing(c.secret).String("a "+c.shown+" b"), c.why)
+	}
+	assert.Equal(t, `"`+Mask+`"`, knowing(`"plum"`).String(`""plum""`), "quotes around it stay")
+}
+
 func TestWriterMasksWhereverAWriteEnds(t *testing.T) {
 	r := knowing(plum, "first line\nsecond line")
 	text := "a " + plum + "\nb first line\nsecond line\n-----BEGIN " + "PRIVATE KEY-----\nabc\n-----END PRIVATE KEY-----\nc " + plum
