@@ -29,7 +29,9 @@ export function wrapsDisabled(el) {
 }
 
 /** @param {Element} el */
-export const isPassword = (el) => el.matches('input[type=password], input[autocomplete$="-password"]');
+export const isPassword = (el) =>
+  // A drop-down's or a search's input says "new-password" only to keep the browser's own suggestions away.
+  el.matches('input[type=password], input[autocomplete$="-password"]:not([role=combobox], [type=search], [aria-autocomplete=list])');
 
 /** Whether el is partly checked. @param {Element} el */
 export const isMixed = (el) => el.matches('input[type=checkbox]:indeterminate') || aria(el, 'checked') === 'mixed' || aria(el, 'pressed') === 'mixed';

@@ -74,8 +74,9 @@ func (s *session) changesBy(ctx context.Context, nodes []graph.Node, results []f
 		found.Controls = append(found.Controls, target.String())
 	}
 	found.Came = slices.DeleteFunc(diff.Came, func(text string) bool {
-		quoted := `"` + strings.TrimPrefix(text, "alert: ") + `"`
-		return slices.ContainsFunc(slices.Concat(found.Notices, found.Controls), func(told string) bool { return strings.Contains(told, quoted) })
+		text = strings.TrimPrefix(text, "alert: ")
+		return slices.ContainsFunc(found.Notices, func(told string) bool { return strings.Contains(told, `"`+text+`"`) }) ||
+			slices.ContainsFunc(now.Fresh, func(t flows.Target) bool { return t.Name+t.Label+t.Text == text })
 	})
 	slices.SortStableFunc(found.Came, func(a, b string) int { return count(isUrgent(b)) - count(isUrgent(a)) })
 	// That the focus is on what was just clicked or filled is no news.

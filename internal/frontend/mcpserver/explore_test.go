@@ -37,6 +37,7 @@ func TestExploringAPageWithFewNames(t *testing.T) {
 	const phone, trash = `the textbox in the element "div.form-group" containing "Phone:"`, `the element "button:has(.fa-trash)"`
 	listed := act(`I open "/"`)
 	assert.Equal(t, []string{phone, `the "Weekly" radio`, trash}, []string{listed.Get("changes.controls.1"), listed.Get("changes.controls.2"), listed.Get("changes.controls.3")}, listed.Text)
+	assert.Contains(t, listed.Get("changes.came"), `"Date:","Phone:"`, "a text that only places a control is news too")
 	assert.JSONEq(t, `[{"phrase": "`+strings.ReplaceAll(phone, `"`, `\"`)+`"}]`, client.Call("get_page_snapshot", `{"session_id": %s, "query": "phone field"}`, id).Get("targets"))
 	assert.Equal(t, `- radio "Weekly"`, client.Call("get_page_snapshot", `{"session_id": %s, "target": "the \"Weekly\" radio"}`, id).Get("outline"))
 

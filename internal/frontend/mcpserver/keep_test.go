@@ -35,12 +35,12 @@ func TestASavedSessionIsReplayed(t *testing.T) {
 		return err
 	})
 	client := mcptest.Serve(t, config.Config{Steps: registry, Video: "off", Trace: "off", Screenshots: "off", Handler: flowtest.Site(map[string]string{
-		"/": `<!doctype html><label>Password <input type=password id=a></label><label>Again <input type=password id=b></label><a href="/" download>Get</a>
+		"/": `<!doctype html><label>User <input></label><label>Password <input type=password id=a></label><label>Again <input type=password id=b></label><a href="/" download>Get</a>
 			<button id=unlock onclick="out.textContent = a.value == 'plum&Otter\x2244' && a.value == b.value ? 'Open' : 'Shut'">Unlock</button><p id=out></p>`,
 	})}, "")
 	id := client.Call("open_url", `{"url": "/"}`).Get("session_id")
-	client.Call("act", `{"session_id": %s, "steps": [{"action": "fill", "target": "Password", "value": %s}, {"action": "fill", "target": "Again", "value": %s}, "I unlock it"]}`,
-		id, `plum&Otter"44`, `plum&Otter"44`)
+	client.Call("act", `{"session_id": %s, "steps": [{"action": "fill", "target": "User", "value": %s}, {"action": "fill", "target": "Password", "value": %s}, {"action": "fill", "target": "Again", "value": %s}, "I unlock it"]}`,
+		id, `plum&Otter"44`, `plum&Otter"44`, `plum&Otter"44`)
 	seen := client.Call("act", `{"session_id": %s, "steps": ["I fetch the report", "I see \"Open\" immediately"]}`, id)
 	assert.Equal(t, "passed", seen.Get("status"), seen.Text)
 	assert.NotContains(t, seen.Text, "discarded")
@@ -48,7 +48,7 @@ func TestASavedSessionIsReplayed(t *testing.T) {
 	saved := client.Call("save_flow", `{"session_id": %s, "path": "open.feature"}`, id)
 	assert.Equal(t, "passed", saved.Get("status"), saved.Text)
 	assert.Contains(t, saved.Get("text"), "I unlock it")
-	assert.Equal(t, 2, strings.Count(saved.Get("text"), "${secret:PASSWORD}"))
+	assert.Equal(t, 3, strings.Count(saved.Get("text"), "${secret:PASSWORD}"))
 	assert.Contains(t, saved.Get("action_needed"), "set VERIFYFLOW_SECRET_PASSWORD,")
 	assert.NotContains(t, saved.Text, "Otter")
 	assert.Contains(t, saved.Get("text"), `Then I see "Open" immediately`)

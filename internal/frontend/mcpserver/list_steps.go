@@ -37,7 +37,7 @@ type stepList struct {
 	Grammar string      `json:"grammar"`
 }
 
-const grammarInBrief = `{target} is such as: "Save"; the "Save" button; the "Email" field; the element ".cart li"; the 2nd "Remove" button in the row containing "Tea". ` +
+const grammarInBrief = `{target} is such as: "Save"; the "Save" button; the "Email" field; the element ".cart li"; the 2nd "Remove" button in the row containing "Tea"; "Pay" in the frame "checkout". ` +
 	`Any phrase may end in: within 10s, immediately, (soft), (secret), (id: name). Negatives say "is not" or "does not". A query gives phrases, fields and help; get_schema with name "steps" has all.`
 
 var listStepsTool = newTool(tool{

@@ -16,7 +16,7 @@ const bookingPage = `<!doctype html><h1>Book</h1><p id=tip>Nothing is booked</p>
 <form onsubmit="event.preventDefault(); if (zip.value.length == 5) { tip.remove(); done.showModal() } else { bad.textContent = 'Give five digits'; zip.focus() }">
 <label>Postcode <input id=zip required></label><div role=alert id=bad></div><label>Day <input type=date value=2030-01-31></label>
 <label>Seats <input type=range max=9 value=4></label><label>Key <input type=password value=grey-heron-71></label>
-<label>API token <input value=walrus5521></label><button>Send</button></form>
+<label>API token <input value=walrus5521></label><label>Fruit <input role=combobox autocomplete=new-password value=Pear></label><button>Send</button></form>
 <dialog id=done aria-label=Booked><button onclick="done.close()">Fine</button></dialog>
 <div style="cursor: pointer"><span class=size>Small</span> <span class=size>Large</span></div><div><div>Red</div><div>Blue</div></div>`
 
@@ -39,7 +39,7 @@ func TestSeeing(t *testing.T) {
 	assert.Contains(t, opened.Get("outline"), "- text [clickable]: Small\n- text [clickable]: Large\n- text: Red\n- text: Blue")
 	assert.NotContains(t, client.Call("get_page_snapshot", `{"session_id": %s}`, id).Text, "2030")
 	values := client.Call("get_page_snapshot", `{"session_id": %s, "values": true}`, id).Get("outline")
-	for _, line := range []string{`"Day" [value="2030-01-31"]`, `"Seats" [value="4"]`, `"Key" [value="[redacted]"]`, `"API token" [value="[redacted]"]`} {
+	for _, line := range []string{`"Day" [value="2030-01-31"]`, `"Seats" [value="4"]`, `"Key" [value="[redacted]"]`, `"API token" [value="[redacted]"]`, `"Fruit" [value="Pear"]`} {
 		assert.Contains(t, values, line)
 	}
 	read := act(`"I remember the value of \"Day\" as \"day\"", "I remember the value of \"Key\" as \"k\""`)
@@ -75,6 +75,7 @@ func TestSeeing(t *testing.T) {
 	assert.Contains(t, index, "I click {target}")
 	for query, action := range map[string]string{
 		"dropdown": "select_option", "slider": "fill", "pick from a drop-down": "select_option", "mock an API": "stub_route", "refresh": "reload", "uploading files": "upload_file",
+		"log in": "fill", "check the title": "expect_title", "run javascript": "",
 	} {
 		assert.Equal(t, action, client.Call("list_steps", `{"query": %s}`, query).Get("steps.0.action"), query)
 	}

@@ -11,7 +11,7 @@ var everyday = func() map[string]string {
 	table := map[string]string{}
 	for ours, theirs := range map[string]string{
 		"select": "dropdown drop-down combo autocomplete picker pick choose listbox multiselect menu",
-		"fill":   "input enter write textbox textarea date datepicker calendar range number login password",
+		"fill":   "input enter write textbox textarea date datepicker calendar range number login log sign password",
 		"check":  "tick toggle", "uncheck": "untick", "click": "tap push", "hover": "tooltip mouseover",
 		"open": "navigate visit browse", "reload": "refresh", "press": "keyboard shortcut hotkey keystroke",
 		"see": "assert verify shown displayed exists toast message modal banner", "dialog": "modal popup", "tab": "window popup",
@@ -19,7 +19,7 @@ var everyday = func() map[string]string {
 		"stub": "mock intercept fake", "request": "api ajax xhr fetch http network", "remember": "read get extract store save capture",
 		"viewport": "resize responsive", "device": "mobile phone tablet", "looks": "screenshot visual snapshot", "email": "mail inbox otp",
 		"clock": "date timer", "scheme": "dark theme", "locale": "language translation", "location": "gps", "url": "redirect route",
-		"count": "number many", "user": "login account", "clipboard": "copy paste", "structure": "a11y accessibility",
+		"expect": "check assert verify", "count": "number many", "user": "login sign account", "console": "log", "clipboard": "copy paste", "structure": "a11y accessibility",
 	} {
 		for word := range strings.FieldsSeq(theirs) {
 			table[word] += " " + ours
@@ -49,6 +49,9 @@ func (l Listing) Search(query string) []Step {
 				if fit := step.fit(family.Title, word); fit > 0 {
 					fitting, score = fitting+1, score+fit
 				}
+			}
+			if fitting < len(words) && score == fitting && step.Action != "" { // a passing mention of a part is no answer
+				continue
 			}
 			if fitting > most {
 				hits, most = nil, fitting

@@ -2,6 +2,7 @@ package saveflow
 
 import (
 	"encoding/json"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -30,11 +31,18 @@ var secretReference = regexp.MustCompile(`\$\{(secret|totp):(\w+)\}`)
 func (s *Secrets) Name(t Tidied, plain flows.Flow) flows.Flow {
 	flow := t.Flow
 	flow.Steps = slices.Clone(flow.Steps)
-	for i, step := range flow.Steps {
-		values := map[string]string{}
-		if len(plain.Steps) == len(flow.Steps) {
-			values = valuesIn(step, plain.Steps[i], t.Secrets)
+	values := map[string]string{}
+	if len(plain.Steps) == len(flow.Steps) {
+		for i, step := range flow.Steps {
+			maps.Copy(values, valuesIn(step, plain.Steps[i], t.Secrets))
 		}
+	}
+	for _, proposal := range t.Secrets { // a password that is also the user's name is named as a password
+		if strings.Contains(proposal, "PASS") && values[proposal] != "" {
+			s.nameFor(proposal, values[proposal])
+		}
+	}
+	for i, step := range flow.Steps {
 		flow.Steps[i] = rewrite(step, func(kind, name string) string {
 			if kind == "secret" && slices.Contains(t.Secrets, name) {
 				name = s.nameFor(name, values[name])
@@ -62,7 +70,7 @@ func (s *Secrets) nameFor(proposal, value string) string {
 	}
 	stem := numbered.ReplaceAllString(proposal, "")
 	name := stem
-	for n := 2; slices.Contains(s.Names, name) || value != "" && s.Set[name]+s.Earlier[name] != ""; n++ {
+	for n := 2; slices.Contains(s.Names, name) || s.values[name] != "" || value != "" && s.Set[name]+s.Earlier[name] != ""; n++ {
 		name = stem + "_" + strconv.Itoa(n)
 	}
 	if len(same) > 0 {
