@@ -40,10 +40,16 @@ export function offeredTarget(el) {
   return [...captioned, ...stable(el).map((css) => ({ css }))].find(isUnique) ?? byIcon(el) ?? plainest;
 }
 
-/** An icon's last class mostly says what it shows, as in "fa fa-trash". @param {Element} el @returns {Target | null} */
-function byIcon(el) {
+/** An icon's last class mostly says what it shows, as in "fa fa-trash". @param {Element} el */
+export function iconOf(el) {
   const icon = el.firstElementChild?.matches('i, svg, span:empty') ? [...el.firstElementChild.classList].at(-1) : '';
-  if (!icon || !/^[a-z]+(-[a-z]+)+$/.test(icon)) return null;
+  return icon && /^[a-z]+(-[a-z]+)+$/.test(icon) ? icon : '';
+}
+
+/** @param {Element} el @returns {Target | null} */
+function byIcon(el) {
+  const icon = iconOf(el);
+  if (!icon) return null;
   const css = `${CSS.escape(el.localName)}:has(.${icon})`;
   const { elements } = resolve({ css }, { byLabel: true });
   if (!elements.includes(el)) return null;

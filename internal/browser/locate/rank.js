@@ -4,7 +4,7 @@ import { fold } from '../../match/textmatch/textmatch.js';
 import { isClickable } from './controls.js';
 import { isOffered, likeness } from './describe.js';
 import { nameOf, placeholderOf } from './names.js';
-import { captionOf, offeredTarget } from './offer.js';
+import { captionOf, iconOf, offeredTarget } from './offer.js';
 import { counts, resolve } from './resolve.js';
 import { controlRoles, isField, roleOf, setOf } from './roles.js';
 import { textOf } from './text.js';
@@ -31,7 +31,7 @@ export function rankTargets({ query, limit }) {
     const named = words.filter((word) => !kinds.includes(word));
     const ofKind = named.length < words.length;
     const wanted = named.filter((word) => !fillers.has(word));
-    const texts = [nameOf(el), placeholderOf(el), testIdOf(el) ?? '', isField(el) ? (captionOf(el)?.text ?? '') : textOf(el).slice(0, 300)].map(fold);
+    const texts = [nameOf(el), placeholderOf(el), testIdOf(el) ?? '', isField(el) ? (captionOf(el)?.text ?? '') : (textOf(el) || iconOf(el)).slice(0, 300)].map(fold);
     const own = wanted.length === 0 && ofKind ? 0.5 : Math.max(...texts.flatMap((text) => [likeness(wanted.join(' '), text), likeness(whole, text)]));
     if (own < 0.45 && !ofKind) continue;
     const rest = wanted.filter((word) => !texts.some((text) => hasWord(text, word)));

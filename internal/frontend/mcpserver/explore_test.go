@@ -39,6 +39,7 @@ func TestExploringAPageWithFewNames(t *testing.T) {
 	assert.Equal(t, []string{phone, `the "Weekly" radio`, trash}, []string{listed.Get("changes.controls.1"), listed.Get("changes.controls.2"), listed.Get("changes.controls.3")}, listed.Text)
 	assert.Contains(t, listed.Get("changes.came"), `"Date:","Phone:"`, "a text that only places a control is news too")
 	assert.JSONEq(t, `[{"phrase": "`+strings.ReplaceAll(phone, `"`, `\"`)+`"}]`, client.Call("get_page_snapshot", `{"session_id": %s, "query": "phone field"}`, id).Get("targets"))
+	assert.Equal(t, trash, client.Call("get_page_snapshot", `{"session_id": %s, "query": "trash button"}`, id).Get("targets.0.phrase"))
 	assert.Equal(t, `- radio "Weekly"`, client.Call("get_page_snapshot", `{"session_id": %s, "target": "the \"Weekly\" radio"}`, id).Get("outline"))
 
 	assert.JSONEq(t, `{"status": "passed", "content_trust": "untrusted", "steps_passed": 3,
