@@ -47,10 +47,11 @@ func tracksOf(scans map[int]scan) []*track {
 }
 
 // sharesCause reports whether two faults are copies, or symptoms of one thing, at the same widths. Exact copies need
-// share no width. Nor do a box and its content at the side of the viewport, which take turns as the page narrows.
+// share no width, nor do the faults of one element. Nor do a box and its content at the side of the viewport, which take
+// turns as the page narrows.
 func (t *track) sharesCause(other *track) bool {
 	a, b := t.worst, other.worst
-	if a.Kind == b.Kind && len(a.Like) > 1 && slices.Equal(a.Like, b.Like) {
+	if a.Kind == b.Kind && (a.Path == b.Path || len(a.Like) > 1 && slices.Equal(a.Like, b.Like)) {
 		return true
 	}
 	within := func(inner, outer string) bool { return outer != "" && strings.HasPrefix(inner+"/", outer+"/") }

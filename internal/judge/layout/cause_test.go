@@ -49,6 +49,8 @@ func TestProtrusionsAndCollisionsAtOneWidth(t *testing.T) {
 		{"white words fall onto a white page", `<header style="height:24px;background:#123;color:#fff">Shop<br>Prices</header><div style="height:50px"></div>`, `out at the bottom`},
 		{"an icon leaves a bar", `<style>#i::before{content:"★"}</style>` + framed + `white-space:nowrap"><span style="display:inline-block;width:199px"></span><a id="i" href="/x"></a></div>`, `a#i\) sticks`},
 		{"a fill shows against the next box", `<div style="height:24px;background:#fff">One<br>Two</div><div style="height:60px;background:#fc0"></div>`, `out at the bottom`},
+		{"a progress bar leaves a card", framed + `height:40px"><div id="bar" style="width:260px;height:8px;background:#08c"></div></div>`, `div#bar\) sticks 59 px out at the right`},
+		{"white words fall out of a circle", `<div style="width:80px;height:80px;border-radius:50%;background:#c60;color:#fff;text-align:center">Be<br>part<br>of<br>our<br>long story</div><div style="height:60px"></div>`, `out at the bottom`},
 		{"two buttons", `<button style="width:90px">Save</button><button style="width:90px;margin-left:-15px">Undo</button>`, `"Undo" button .* collides with the "Save" button`},
 		{"a field runs under a button", `<div style="display:flex"><div style="width:150px"><input style="width:155px"></div><button style="width:120px">Go</button></div>`, `^the field .* collides with the "Go" button`},
 		{"an image runs into the next column", `<div style="display:flex"><div style="width:100px">` + photo + `width="140" height="80"></div>` + photo + `width="100" height="80"></div>`, `image .* collides with .* image`},
@@ -111,6 +113,18 @@ func TestSweepGivesOneFindingForOneCause(t *testing.T) {
 		`^at 320 to 498 px: the "Shop" header .*; likewise the "Terms" footer \(footer\)$`,
 		`^at 320 to \d+ px: the text of .*\(p.tag\) sticks .*; likewise 4 more$`,
 		`^at 320 to 39\d px: the .* \(section#plans\) has 80 px of its text cut off at the right by div \(measured at 320 px\)$`)
+}
+
+func TestSweepTellsAFittedChartFromAFixedOne(t *testing.T) {
+	t.Parallel()
+	const card = `<div style="width:40%;border:1px solid #444;margin-bottom:20px">`
+	p := open(t, 700, card+`<canvas id="fitted" height="60"></canvas></div>`+card+`<canvas id="fixed" width="200" height="60"></canvas></div><script>
+		fitted.width = fitted.parentNode.clientWidth;
+		for (const chart of [fitted, fixed]) chart.getContext('2d').fillRect(0, 0, 300, 60);
+	</script>`)
+	found, err := layout.Sweep(t.Context(), p, layout.Options{OverflowTolerance: 1})
+	require.NoError(t, err)
+	assertFindings(t, found, `^at 320 to \d+ px: the canvas \(canvas#fixed\) sticks [^;]*$`)
 }
 
 func TestSweepWaitsForAScriptThatFollowsAResize(t *testing.T) {

@@ -11,7 +11,7 @@ import { SIDES } from './cause.js';
 /**
  * A figure, or a line of text, with the part of it that scrolling can show.
  * @typedef {object} Item
- * @property {'text'|'field'|'button'|'image'|'panel'} type
+ * @property {'text'|'field'|'button'|'image'|'panel'|'bar'} type
  * @property {Box} box
  * @property {Clip} clip
  * @property {Rect} rect
@@ -94,6 +94,20 @@ export function figuresIn(scene) {
     const rect = reachable(box.rect, box.clip);
     return widthOf(rect) >= 4 && heightOf(rect) >= 4 ? [{ type, box, clip: box.clip, rect }] : [];
   }));
+}
+
+/**
+ * Filled boxes in the flow that are no figures, as they hold nothing to read: progress bars, meters and placeholders.
+ * @param {Scene} scene
+ * @returns {Item[]}
+ */
+export function barsIn(scene) {
+  const figures = new Set(figuresIn(scene).map((item) => item.box));
+  const isBar = (/** @type {Box} */ box) => box.shown && !box.unsteady && !box.inert && !figures.has(box) && box.block === box && !floats(box) &&
+    !REPLACED.test(box.el.localName) && box.parent && (box.el.matches('progress, meter') || paintOf(box) > 0.3 && standsOut(box)) && !isOrnament(box);
+  return scene.boxes.filter((box) => heightOf(box.rect) >= 4 && widthOf(box.rect) >= 24 && isBar(box))
+    .map((box) => ({ type: /** @type {const} */ ('bar'), box, clip: box.clip, rect: reachable(box.rect, box.clip) }))
+    .filter(({ rect }) => widthOf(rect) >= 4 && heightOf(rect) >= 4);
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { causesOf, escapeFrom, hasOutgrown, isContainer, isSideways, likenessOf, oppositeOf, past, shiftAskedFor, SIDES } from './cause.js';
 import { describe, heightOf, pathOf, px, rect, scrollerOf, widthOf } from './dom.js';
-import { figuresIn, hasBorder, linesIn, standsOut } from './figures.js';
+import { barsIn, figuresIn, hasBorder, linesIn, standsOut } from './figures.js';
 import { branchOf, isBadge, isPopup, namesOf, paintOf, SLIDER_NAME } from './intent.js';
 import { encloses, floats, reachable } from './scene.js';
 import { layerOf } from './veil.js';
@@ -23,9 +23,11 @@ const MOST_KIN = 50;
 export function findProtrusions(scene) {
   /** @type {Map<string, Protrusion[]>} */
   const byWayOut = new Map();
-  for (const item of [...figuresIn(scene), ...linesIn(scene)]) {
+  for (const item of [...figuresIn(scene), ...barsIn(scene), ...linesIn(scene)]) {
     const escape = visibleEscape(item);
     if (!escape || leavesOnPurpose(scene, item, escape)) continue;
+    // Anywhere else an empty box is a part of the decor.
+    if (item.type === 'bar' && !(isSideways(escape.side) && hasOutgrown(item.box, escape))) continue;
     const key = `${escape.container.index} ${escape.side}`, found = { item, escape, doubtful: !hasOutgrown(item.box, escape) || mayHang(item, escape) };
     byWayOut.get(key)?.push(found) ?? byWayOut.set(key, [found]);
   }
@@ -121,18 +123,29 @@ function report(scene, all) {
   const room = isSideways(side) ? `${px(widthOf(container.rect))} wide` : `${px(heightOf(container.rect))} high`;
   const outside = { ...item.rect };
   if (depth < (isSideways(side) ? widthOf(outside) : heightOf(outside))) outside[oppositeOf(side)] = container.rect[side];
-  const edge = isSideways(side)
-    ? { left: container.rect[side], right: container.rect[side], top: Math.max(item.rect.top, container.rect.top), bottom: Math.min(item.rect.bottom, container.rect.bottom) }
-    : { top: container.rect[side], bottom: container.rect[side], left: Math.max(item.rect.left, container.rect.left), right: Math.min(item.rect.right, container.rect.right) };
   return {
     key: `${pathOf(container.el)} ${side}`, path: pathOf(culprit.el), element, size: Math.round(depth),
     atEdge: isSideways(side) && past(scene.mark(item.rect), rect(0, 0, scrollerOf(document).clientWidth, 0), side) > 0,
     causes: causesOf(kin.map((p) => p.item.box.block), ...kin.map((p) => p.escape)), like: likenessOf(container.el, culprit.el),
     marks: [scene.mark(own ? item.rect : reachable(culprit.rect, culprit.clip)), scene.mark(container.rect)],
     spot: { ...item, rect: outside },
-    proof: { claim: isLost ? 'edge' : 'paints', area: scene.mark(outside), layers: [layerOf(item)], edge: scene.mark(edge) },
+    proof: { claim: isLost ? 'edge' : 'paints', area: scene.mark(outside), layers: [layerOf(item)], edge: scene.mark(edgeBeside(item.rect, container, side)) },
     message: own
       ? `the text of ${element} sticks ${px(depth)} out at the ${side} of its box, which is ${room}`
       : `${element} sticks ${px(depth)} out at the ${side} of ${describe(container.el)}, which is ${room}`,
   };
+}
+
+/**
+ * The straight part of a box's side that lies nearest to a rectangle.
+ * @param {import('./dom.js').Rect} r
+ * @param {Box} box
+ * @param {Side} side
+ */
+function edgeBeside(r, { rect: b, style }, side) {
+  const [from, to] = isSideways(side) ? /** @type {const} */ (['top', 'bottom']) : /** @type {const} */ (['left', 'right']);
+  const length = b[to] - b[from], radius = style.borderBottomRightRadius, least = 8;
+  const corner = Math.min(parseFloat(radius) * (radius.endsWith('%') ? length / 100 : 1), (length - least) / 2);
+  const start = Math.min(Math.max(r[from], b[from] + corner), b[to] - corner - least), end = Math.max(Math.min(r[to], b[to] - corner), start + least);
+  return isSideways(side) ? rect(b[side], start, b[side], end) : rect(start, b[side], end, b[side]);
 }

@@ -53,6 +53,7 @@ const FINDERS = {
  * @param {boolean} arg.resized
  * @param {boolean} arg.patient
  * @param {?number[]} arg.containerWidths
+ * @param {?string[]} arg.charts
  */
 export async function scanPage(arg) {
   if (arg.patient) await awaitScripts();
@@ -64,7 +65,7 @@ export async function scanPage(arg) {
     /** @type {Candidate[]} */
     const candidates = [];
     if (kind === 'overflow') candidates.push(...findOverflow(arg).map((fault) => ({ report: () => fault })));
-    else scene ??= buildScene();
+    else scene ??= buildScene((arg.charts ?? []).map(elementAt));
     for (const find of kind === 'clipped' && arg.resized ? [findClipped, findCropped] : FINDERS[kind] ?? []) {
       try {
         candidates.push(...find(scene));

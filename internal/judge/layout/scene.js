@@ -19,7 +19,7 @@ import { childrenOf, documentIn, heightOf, holdsFixed, isRTL, linesOf, originOf,
  * @property {boolean} shown
  * @property {boolean} inert
  * @property {boolean} ariaHidden
- * @property {boolean} unsteady rotated or in motion, so that its rectangle says little
+ * @property {boolean} unsteady rotated, in motion or stale, so that its rectangle says little
  * @property {number} index its descendants are the boxes after this index, up to `last`
  * @property {number} last
  */
@@ -55,8 +55,9 @@ export function alphaOf(color) {
   return alpha ? Number(alpha[1] ?? alpha[2]) : 1;
 }
 
-export function buildScene() {
-  const scene = { boxes: [], runs: [], byElement: new Map(), moved: new Map(), undo: [], x: scrollX, y: scrollY };
+/** @param {Element[]} stale elements that have not followed a resize, whose rectangles say little */
+export function buildScene(stale) {
+  const scene = { stale, boxes: [], runs: [], byElement: new Map(), moved: new Map(), undo: [], x: scrollX, y: scrollY };
   scene.mark = (r) => shift(r, scene.x, scene.y);
   scene.restore = () => {
     for (const step of scene.undo.splice(0)) step();
@@ -75,7 +76,7 @@ function addDocument(scene, doc, host) {
   const viewport = { box: null, rect: view, x: locked ? 'open' : 'scroll', y: 'scroll', scroller: root, next };
   // Nobody can scroll to what lies before the start of a document.
   const page = { box: null, rect: rect(start, view.top - root.scrollTop, start + width, Infinity), x: 'cut', y: 'cut', next: viewport };
-  const moving = new Set(doc.getAnimations().filter(isMotion).map((a) => a.effect.target));
+  const moving = new Set([...scene.stale, ...doc.getAnimations().filter(isMotion).map((a) => a.effect.target)]);
   const fixed = { box: null, rect: view, x: 'cut', y: 'cut', next };
   addBox(scene, { origin, owner, moving }, doc.documentElement, host, { flow: page, absolute: page, fixed });
 }

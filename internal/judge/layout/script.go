@@ -35,6 +35,8 @@ type scanRequest struct {
 	Patient bool `json:"patient"`
 	// ContainerWidths are the widths that the page's container queries name.
 	ContainerWidths []float64 `json:"containerWidths"`
+	// Charts are the addresses of the charts that a script fitted to the page's first width, and that may not follow a resize.
+	Charts []string `json:"charts"`
 }
 
 // scan is what the page shows at one width.

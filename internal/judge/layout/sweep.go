@@ -29,6 +29,7 @@ var sweepKinds = []Kind{Overflow, Protrusion, Clipped, Overlap}
 type survey struct {
 	Breakpoints     []int     `json:"breakpoints"`
 	ContainerWidths []float64 `json:"containerWidths"`
+	Charts          []string  `json:"charts"`
 	// State holds scroll positions and focus, for restoreScript.
 	State json.RawMessage `json:"state"`
 }
@@ -85,7 +86,7 @@ func (s *sweep) lookAt(ctx context.Context, width int, patient bool) (scan, erro
 	}
 	return look(ctx, s.page, scanRequest{
 		Kinds: sweepKinds, Tolerance: max(s.opts.OverflowTolerance, 0), Width: width, Limit: scanLimit,
-		Resized: true, Patient: patient, ContainerWidths: s.survey.ContainerWidths,
+		Resized: true, Patient: patient, ContainerWidths: s.survey.ContainerWidths, Charts: s.survey.Charts,
 	})
 }
 

@@ -69,11 +69,22 @@ function focused() {
   return el;
 }
 
+/** Charts that a script has fitted to their boxes. Many are drawn once, and would fit any width at which the page loads. */
+function chartsIn(roots) {
+  return roots.flatMap((root) => [...root.querySelectorAll('canvas[width], svg[width]:not([width$="%"])')]).filter((chart) => {
+    const holder = chart.parentElement, width = chart.getBoundingClientRect().width;
+    if (!holder || width < 100) return false;
+    const { paddingLeft, paddingRight } = styleOf(holder);
+    return Math.abs(holder.clientWidth - parseFloat(paddingLeft) - parseFloat(paddingRight) - width) < 2 && /^(block|flow-root)$/.test(styleOf(holder).display);
+  });
+}
+
 export function survey() {
   const roots = [...rootsIn(document)], { media, container } = readQueries(roots), focus = focused();
   return {
     breakpoints: breakpointsOf(media),
     containerWidths: [...container],
+    charts: chartsIn(roots).map(pathOf),
     state: {
       focus: focus && focus !== document.body ? pathOf(focus) : '',
       scrolls: [...scrolledIn(roots)].map((el) => ({ path: pathOf(el), left: el.scrollLeft, top: el.scrollTop })),
