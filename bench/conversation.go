@@ -82,7 +82,7 @@ func (b *bench) agent() error {
 		log = os.Stderr
 	}
 	ours, full, theirs := &conversation{bench: b, log: log}, &conversation{bench: b, log: log}, &conversation{bench: b, log: log}
-	if err := errors.Join(ours.withVerifyflow(app.URL, `,"brief":true`), full.withVerifyflow(app.URL, ""), theirs.withPlaywright(app.URL)); err != nil {
+	if err := errors.Join(ours.withVerifyflow(app.URL, "--brief"), full.withVerifyflow(app.URL, "--brief=false"), theirs.withPlaywright(app.URL)); err != nil {
 		return err
 	}
 	for _, row := range []struct {
@@ -102,13 +102,13 @@ func (b *bench) agent() error {
 	return nil
 }
 
-func (c *conversation) withVerifyflow(url, moreArguments string) error {
-	if c.session, c.err = c.connect(c.command(c.work, c.verifyflow(), "mcp", "--url", url, "--step-timeout", "30s")); c.err != nil {
+func (c *conversation) withVerifyflow(url, brief string) error {
+	if c.session, c.err = c.connect(c.command(c.work, c.verifyflow(), "mcp", brief, "--url", url, "--step-timeout", "30s")); c.err != nil {
 		return c.err
 	}
 	defer c.session.Close()
 	defer os.Remove(filepath.Join(c.work, "order.feature"))
-	c.call("open_url", `{"url":"/"%s}`, moreArguments)
+	c.call("open_url", `{"url":"/"}`)
 	id := c.read(`"session_id":"([^"]+)"`)
 	act := func(steps ...string) {
 		for i, phrase := range steps { // as the tool's schema has them

@@ -178,6 +178,8 @@ type Config struct {
 
 	// MaxSessions: How many sessions agents may have open. The default is 5.
 	MaxSessions int
+	// Brief: Gives agents' sessions brief replies, which repeat nothing.
+	Brief bool
 	// SessionIdle: How long a session may go unused before it is closed. The default is 10m.
 	SessionIdle time.Duration
 	// MaxRuns: How many calls may run flows at once; further ones queue. The default is 4.

@@ -3,7 +3,8 @@
 import { hasLetterOrDigit, tidy } from '../../match/textmatch/textmatch.js';
 import { aria } from './aria.js';
 import { shorten, uniqueTarget } from './describe.js';
-import { plainestTarget, selectorsOf } from './plainest.js';
+import { iconOf } from './icons.js';
+import { iconGlyphs, plainestTarget, selectorsOf } from './plainest.js';
 import { counts, resolve } from './resolve.js';
 import { isField, roleOf } from './roles.js';
 import { piecesOf } from './text.js';
@@ -29,7 +30,7 @@ const hasWords = (target) => !!(target.name || target.label || target.text || ta
 /** A target that matches el alone, and says what it is wherever the page gives a way. @param {Element} el @returns {Target} */
 export function offeredTarget(el) {
   const unique = uniqueTarget(el);
-  if (hasWords(unique) && !unique.position) return unique;
+  if (hasWords(unique) && !unique.position && !iconGlyphs.test(JSON.stringify(unique))) return unique;
   const plainest = plainestTarget(el);
   if (hasWords(plainest)) return plainest;
 
@@ -38,12 +39,6 @@ export function offeredTarget(el) {
   const captioned = caption ? stable(closest(caption.box, (up) => stable(up).length > 0) ?? el).map((css) => ({ role: roleOf(el), within: { css, has_text: caption.text } })) : [];
   const isUnique = (/** @type {Target} */ target) => ((found) => found.length === 1 && found[0] === el)(resolve(target, { single: true, byLabel: true }).elements);
   return [...captioned, ...stable(el).map((css) => ({ css }))].find(isUnique) ?? byIcon(el) ?? plainest;
-}
-
-/** An icon's last class mostly says what it shows, as in "fa fa-trash". @param {Element} el */
-export function iconOf(el) {
-  const icon = el.firstElementChild?.matches('i, svg, span:empty') ? [...el.firstElementChild.classList].at(-1) : '';
-  return icon && /^[a-z]+(-[a-z]+)+$/.test(icon) ? icon : '';
 }
 
 /** @param {Element} el @returns {Target | null} */

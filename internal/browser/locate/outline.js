@@ -1,9 +1,10 @@
 // The accessibility tree of what is visible.
 
-import { readable, tidy } from '../../match/textmatch/textmatch.js';
+import { hasLetterOrDigit, readable, tidy } from '../../match/textmatch/textmatch.js';
 import { aria } from './aria.js';
 import { isClickable } from './controls.js';
 import { describeFrame } from './frames.js';
+import { iconOf } from './icons.js';
 import { held, hold, maxText } from './look.js';
 import { styleOf } from './memo.js';
 import { nameOf } from './names.js';
@@ -62,7 +63,7 @@ function statesOf(el, role) {
 
 /**
  * @param {{ofHeld: boolean, values: boolean, seen: boolean, explore: boolean, backdrop: boolean, room: number}} request
- *   explore: set blocks of text apart, and mark what can be clicked.
+ *   explore: set blocks of text apart, mark what can be clicked, and name the icons of nameless controls.
  *   backdrop: keep the page that a modal has hidden from screen readers since it was last outlined. room: how many nodes may be given.
  * @returns {{nodes: AriaNode[], room: number, text: string} | null} Null when the held element has gone.
  */
@@ -119,6 +120,8 @@ export function ariaTree({ ofHeld, values, seen, explore, backdrop, room }) {
     if (values && checkedOf(el) === null && !el.matches('input[type=password]')) node.value = valuesOf(el)[0];
     if (explore && values && isPassword(el)) node.value = valuesOf(el)[0] && '[redacted]';
     if (explore && isClickable(el)) node.states?.push('clickable');
+    const icon = explore && ['button', 'link'].includes(role) && !hasLetterOrDigit(node.name ?? '') && iconOf(el);
+    if (icon) node.states?.push(`icon=${icon}`);
     return node;
   };
   /** @param {Array<AriaNode | string>} parts */

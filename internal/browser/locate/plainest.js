@@ -2,6 +2,7 @@
 
 import { hasLetterOrDigit, tidy } from '../../match/textmatch/textmatch.js';
 import { shorten } from './describe.js';
+import { iconOf } from './icons.js';
 import { authorName, labelsOf, nameOf, placeholderOf } from './names.js';
 import { resolve } from './resolve.js';
 import { checkableRoles, isField, roleOf, setOf } from './roles.js';
@@ -74,7 +75,7 @@ function namesOf(el, unworded) {
 }
 
 /** An icon font's letters, which show as empty boxes anywhere else. */
-const iconGlyphs = /\p{Co}/u;
+export const iconGlyphs = /\p{Co}/u;
 
 /** el's name as a person reads it: without icons, and without what only a style sheet or a screen reader adds. @param {Element} el */
 export function wordingOf(el) {
@@ -116,7 +117,7 @@ function scopesOf(el) {
 export function selectorsOf(el) {
   const isStable = (/** @type {string | null} */ word) => !!word && /^[a-z][a-z_-]*\d?$/i.test(word);
   const [tag, id, name] = [CSS.escape(el.localName), el.getAttribute('id'), el.getAttribute('name')];
-  const icon = textOf(el) ? undefined : [...(el.firstElementChild?.classList ?? [])].findLast(isStable);
+  const icon = textOf(el) ? undefined : iconOf(el) || [...(el.firstElementChild?.classList ?? [])].findLast(isStable);
   return [
     ...(isStable(id) ? [`#${id}`] : []),
     ...(isStable(name) ? [`${tag}[name=${name}]`] : []),

@@ -3,8 +3,10 @@
 import { fold } from '../../match/textmatch/textmatch.js';
 import { isClickable } from './controls.js';
 import { isOffered, likeness } from './describe.js';
+import { iconWords } from './icons.js';
 import { nameOf, placeholderOf } from './names.js';
-import { captionOf, iconOf, offeredTarget } from './offer.js';
+import { captionOf, offeredTarget } from './offer.js';
+import { wordingOf } from './plainest.js';
 import { counts, resolve } from './resolve.js';
 import { controlRoles, isField, roleOf, setOf } from './roles.js';
 import { textOf } from './text.js';
@@ -31,8 +33,8 @@ export function rankTargets({ query, limit }) {
     const named = words.filter((word) => !kinds.includes(word));
     const ofKind = named.length < words.length;
     const wanted = named.filter((word) => !fillers.has(word));
-    const texts = [nameOf(el), placeholderOf(el), testIdOf(el) ?? '', isField(el) ? (captionOf(el)?.text ?? '') : (textOf(el) || iconOf(el)).slice(0, 300)].map(fold);
-    const own = wanted.length === 0 && ofKind ? 0.5 : Math.max(...texts.flatMap((text) => [likeness(wanted.join(' '), text), likeness(whole, text)]));
+    const texts = textsOf(el).filter((text) => !whole.includes(text) || text === whole || standsIn(whole, text));
+    const own = wanted.length === 0 && ofKind ? 0.5 : Math.max(0, ...texts.flatMap((text) => [likeness(wanted.join(' '), text), likeness(whole, text)]));
     if (own < 0.45 && !ofKind) continue;
     const rest = wanted.filter((word) => !texts.some((text) => hasWord(text, word)));
     const around = sharedWithRow(el, rest);
@@ -53,6 +55,17 @@ export function rankTargets({ query, limit }) {
   }
   return found;
 }
+
+/** All that el may be known by. Its icon and its id count only if it has no words. @param {Element} el */
+function textsOf(el) {
+  const texts = [nameOf(el), wordingOf(el), placeholderOf(el), testIdOf(el) ?? '', isField(el) ? (captionOf(el)?.text ?? '') : textOf(el).slice(0, 300)];
+  const isWordless = controlRoles.has(roleOf(el)) && !texts.some((text) => /\p{L}/u.test(text));
+  const id = (el.getAttribute('id') ?? '').replace(/(?<=[a-z])(?=[A-Z])|[_-]/g, ' ');
+  return [...texts, ...(isWordless ? [...iconWords(el), id] : [])].map(fold);
+}
+
+/** Whether a word of the query begins with text: "next page" does not ask for "Age". @param {string} query @param {string} text */
+const standsIn = (query, text) => ` ${query}`.split(text).slice(0, -1).some((before) => !/[a-z]$/.test(before));
 
 /** The words by which a query may say what kind of thing el is. @param {Element} el */
 function kindsOf(el) {

@@ -108,6 +108,7 @@ type Config struct {
 	RedactTyped  bool     `setting:"redact-typed" help:"Treats every typed value as a secret, not only passwords."`
 
 	MaxSessions   int           `setting:"max-sessions" group:"MCP server" default:"5" help:"How many sessions agents may have open."`
+	Brief         bool          `setting:"brief" help:"Gives agents' sessions brief replies, which repeat nothing."`
 	SessionIdle   time.Duration `setting:"session-idle" default:"10m" help:"How long a session may go unused before it is closed."`
 	MaxRuns       int           `setting:"max-runs" default:"4" help:"How many calls may run flows at once; further ones queue."`
 	MaxQueue      int           `setting:"max-queue" default:"16" zero:"ok" help:"How many calls may queue; further ones are refused."`

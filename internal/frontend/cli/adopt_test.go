@@ -58,7 +58,7 @@ func TestANewProjectFromInitOn(t *testing.T) {
 	dir := flowtest.Module(t, map[string]string{".mcp.json": `{"mcpServers": {"db": {"command": "db"}}}`})
 	out := runCommand(t, dir, "init")
 	require.Zero(t, out.Exit, out)
-	assert.JSONEq(t, `{"mcpServers": {"db": {"command": "db"}, "verifyflow": {"command": "verifyflow", "args": ["mcp", "./e2e"]}}}`, get(t, dir, ".mcp.json"))
+	assert.JSONEq(t, `{"mcpServers": {"db": {"command": "db"}, "verifyflow": {"command": "verifyflow", "args": ["mcp", "--brief", "./e2e"]}}}`, get(t, dir, ".mcp.json"))
 	assert.Regexp(t, `at e2e/e2e_test.go:\d+`, out.Stdout)
 	out = flowtest.Exec(t, dir, []string{"VERIFYFLOW_STEP_TIMEOUT=20s"}, "go", "test", "-v", "./e2e")
 	require.Contains(t, out.Stdout, "--- PASS: TestFeatures", out)

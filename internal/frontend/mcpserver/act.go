@@ -33,8 +33,9 @@ type actReply struct {
 	Steps        []stepReply       `json:"steps,omitempty"`
 	Remembered   map[string]string `json:"remembered,omitempty"`
 	Changes      *changes          `json:"changes,omitempty"`
-	Errors       []flows.Evidence  `json:"errors,omitempty"`   // new since the last reply
-	Evidence     []flows.Evidence  `json:"evidence,omitempty"` // dialogs, downloads and requests for data
+	Errors       []flows.Evidence  `json:"errors,omitempty"`           // new since the last reply
+	ErrorsAgain  int               `json:"errors_as_before,omitempty"` // that a brief reply does not repeat
+	Evidence     []flows.Evidence  `json:"evidence,omitempty"`         // dialogs, downloads and requests for data
 	Page         *flows.PageInfo   `json:"page,omitempty"`
 	Warnings     []string          `json:"warnings,omitempty"`
 	Outline      string            `json:"outline,omitempty"`

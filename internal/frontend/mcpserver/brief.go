@@ -25,6 +25,7 @@ func (s *session) shorten(reply *actReply) {
 		page := reply.Page
 		return s.toldPage == nil && page != nil && e.Kind == flows.EvidenceRequest && e.URL == page.URL && e.Status == page.Status
 	})
+	s.dropToldAssets(reply)
 	for _, list := range [][]flows.Evidence{reply.Errors, reply.Evidence} {
 		for i := range list {
 			if e := &list[i]; e.Method != "" && e.Message != "" { // the message names the request
@@ -33,6 +34,18 @@ func (s *session) shorten(reply *actReply) {
 		}
 	}
 	reply.Page = s.untold(reply.Page)
+}
+
+// dropToldAssets only counts a font or the like that fails again, as it does on every page of a site.
+func (s *session) dropToldAssets(reply *actReply) {
+	reply.Errors = slices.DeleteFunc(reply.Errors, func(e flows.Evidence) bool {
+		if !slices.Contains([]string{"font", "image", "media", "script", "stylesheet"}, e.Level) {
+			return false
+		}
+		told := s.toldLost[e.Message]
+		s.toldLost[e.Message], reply.ErrorsAgain = true, reply.ErrorsAgain+count(told)
+		return told
+	})
 }
 
 // shortenSnapshot leaves a phrase to stand for its target, and an outline for the text of a whole page.

@@ -36,7 +36,8 @@ type changes struct {
 // sight is a page as a reply last told of it.
 type sight struct {
 	locate.View
-	url string
+	url  string
+	tabs int
 }
 
 // look notes how the current user's page is now, and gives that with how it was.
@@ -46,7 +47,7 @@ func (s *session) look(ctx context.Context, controls int) (then, now sight, err 
 	// A call that overruns costs the session its page, so a very large one gets the longer limit.
 	ctx = timeout.With(ctx, max(s.engine.Config.StepTimeout, s.engine.Config.NavigationTimeout))
 	if now.View, err = w.Locate.View(ctx, then.View, controls); err == nil {
-		now.url = w.Tabs.URL()
+		now.url, now.tabs = w.Tabs.URL(), w.Tabs.Count()
 		s.sights[w] = now
 	}
 	return then, now, err
@@ -66,6 +67,9 @@ func (s *session) changesBy(ctx context.Context, nodes []graph.Node, results []f
 	found := &changes{Notices: s.notices(ctx, nodes, results), States: diff.States, Went: diff.Went, Omitted: now.More}
 	if now.url != then.url {
 		found.URL = clip(mask(now.url), changeBytes)
+	}
+	if w := s.x.State.Window; now.tabs > max(then.tabs, 1) && w.Tabs.Position() < now.tabs {
+		found.Notices = append(found.Notices, "a browser tab has opened; to go on there: I switch to the new browser tab")
 	}
 	if pageOf(now.url) != pageOf(then.url) { // all of a page that was left has gone
 		found.Went, found.States = nil, nil

@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -26,7 +27,7 @@ type openArguments struct {
 	Viewport          *flows.Viewport `json:"viewport"`
 	Profile           string          `json:"profile" help:"Names a sign-in that is restored now and saved on close"`
 	Steps             []flows.Step    `json:"steps" help:"Run once the page is open"`
-	Brief             bool            `json:"brief" help:"Set it: the session's replies then repeat nothing"`
+	Brief             *bool           `json:"brief" help:"Set it: the session's replies then repeat nothing"`
 	IncludeScreenshot bool            `json:"include_screenshot"`
 	Options           runOptions      `json:"options" schema:"brief" help:"As for verify_flow"`
 }
@@ -74,7 +75,7 @@ func openURL(ctx context.Context, c *call, a openArguments) (any, error) {
 	}
 	defer c.release(s)
 
-	s.written, s.brief = len(flow.Steps), a.Brief
+	s.written, s.brief = len(flow.Steps), *cmp.Or(a.Brief, &e.Config.Brief)
 	reply := c.perform(ctx, s, job.Flow.Nodes, a.IncludeScreenshot)
 	if reply.Status != flows.Passed && (len(a.Steps) == 0 || s.results[0].Status != flows.Passed) {
 		c.sessions.each(func(open *session) { // what was saved is worth more than what this session has
@@ -163,7 +164,7 @@ func (c *call) openSession(ctx context.Context, e *engine.Engine, job engine.Job
 	}
 	s := &session{
 		opened: time.Now(), used: time.Now(), engine: e, job: job, profile: profile,
-		busy: make(chan struct{}, 1), reported: map[int]bool{}, cleared: map[string]int{}, sights: map[*browser.Window]sight{},
+		busy: make(chan struct{}, 1), reported: map[int]bool{}, toldLost: map[string]bool{}, cleared: map[string]int{}, sights: map[*browser.Window]sight{},
 	}
 	first := job.Flow.Nodes[0].Step
 	s.run = workflow.NewRun(e, engine.RunOptions{

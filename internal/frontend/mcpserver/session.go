@@ -37,6 +37,7 @@ type session struct {
 	cleared  map[string]int     // by kind of diagnostics, the last Seq that is no longer listed
 	sights   map[*browser.Window]sight
 	toldPage *flows.PageInfo // by a brief session
+	toldLost map[string]bool // likewise, the messages of assets that did not load
 	idle     *time.Timer
 	heard    func(flows.StepResult) // by the call that has it
 	ended    bool

@@ -88,7 +88,7 @@ func (p Project) Write(dir string) ([]Change, error) {
 	if !begun && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.HasSuffix(e.Name(), ".go") }) {
 		return nil, fmt.Errorf("%s already holds a Go package, which the new one would collide with; name a new folder, such as: verifyflow init browsertest", dir)
 	}
-	addEntry, err := planEntry(filepath.Join(p.Root, ".mcp.json"), append(p.Command(), "mcp", "./"+filepath.ToSlash(below)))
+	addEntry, err := planEntry(filepath.Join(p.Root, ".mcp.json"), append(p.Command(), "mcp", "--brief", "./"+filepath.ToSlash(below)))
 	if err != nil {
 		return nil, err
 	}

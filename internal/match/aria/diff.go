@@ -9,6 +9,7 @@ import (
 // Difference is what tells a later tree from an earlier one. Its texts are masked, and not cut.
 type Difference struct {
 	// Came and Went have texts, and alerts and dialogs in the words of an outline.
+	// If no text went, Went has the controls that did, and a menu or list box stands for its options.
 	Came, Went []string
 	// States has each control whose states have changed, with those that it has now.
 	States []string
@@ -26,12 +27,28 @@ type reading struct {
 	texts    []string
 	controls map[string][]string // the states of each, by role and name
 	order    []string
+	listed   []string // the controls and menus, by role and name
 }
 
 func read(nodes []*Node, mask func(string) string) *reading {
 	r := &reading{mask: mask, controls: map[string][]string{}}
 	r.add(nodes, false)
+	r.list(nodes)
 	return r
+}
+
+func (r *reading) nameOf(n *Node) string {
+	return strings.TrimSuffix(n.Role+" "+strconv.Quote(r.mask(n.Name)), ` ""`)
+}
+
+func (r *reading) list(nodes []*Node) {
+	for _, n := range nodes {
+		if n.Role == "menu" || n.Role == "listbox" || slices.Contains(controlRoles, n.Role) {
+			r.listed = append(r.listed, r.nameOf(n))
+		} else {
+			r.list(n.Children)
+		}
+	}
 }
 
 func (r *reading) add(nodes []*Node, told bool) {
@@ -39,11 +56,11 @@ func (r *reading) add(nodes []*Node, told bool) {
 		inner := told
 		switch {
 		case slices.Contains(controlRoles, n.Role):
-			name := strings.TrimSuffix(n.Role+" "+strconv.Quote(r.mask(n.Name)), ` ""`)
+			name := r.nameOf(n)
 			if r.controls[name] == nil {
 				r.order = append(r.order, name)
 			}
-			r.controls[name], inner = append(r.controls[name], strings.Join(n.States, ", ")), true
+			r.controls[name], inner = append(r.controls[name], r.mask(strings.Join(n.States, ", "))), true
 		case n.Role == "dialog" || n.Role == "alertdialog":
 			r.texts = append(r.texts, n.Role+" "+strconv.Quote(r.mask(n.Name)))
 		case told:
@@ -65,6 +82,9 @@ func (n *Node) isField() bool { return n.Role != "link" && slices.Contains(contr
 func Diff(before, after []*Node, mask func(string) string) Difference {
 	then, now := read(before, mask), read(after, mask)
 	d := Difference{Came: without(now.texts, then.texts), Went: without(then.texts, now.texts)}
+	if len(d.Went) == 0 {
+		d.Went = counted(without(then.listed, now.listed))
+	}
 	for _, name := range now.order {
 		if len(then.controls[name]) != len(now.controls[name]) {
 			continue

@@ -52,13 +52,13 @@ func Outline(nodes []*Node, limit int, mask func(string) string) string {
 // line words the node, and gives the children that need lines of their own.
 func (n *Node) line(mask func(string) string) (line string, below []*Node) {
 	if n.Role == textRole {
-		return strings.Join(append([]string{textRole}, bracketed(n.States)...), " ") + ": " + scalar(cut(mask(n.Name))), nil
+		return strings.Join(append([]string{textRole}, bracketed(n.States, mask)...), " ") + ": " + scalar(cut(mask(n.Name))), nil
 	}
 	line = n.Role
 	if n.Name != "" && (n.Role != "row" || len(n.Children) == 0) { // a row's name only repeats its cells
 		line += " " + strconv.Quote(cut(mask(n.Name)))
 	}
-	line = strings.Join(append([]string{line}, bracketed(n.States)...), " ")
+	line = strings.Join(append([]string{line}, bracketed(n.States, mask)...), " ")
 	switch {
 	case len(n.Children) == 0:
 		return line, nil
@@ -68,9 +68,9 @@ func (n *Node) line(mask func(string) string) (line string, below []*Node) {
 	return line + ":", n.Children
 }
 
-func bracketed(states []string) (words []string) {
+func bracketed(states []string, mask func(string) string) (words []string) {
 	for _, state := range states {
-		words = append(words, "["+state+"]")
+		words = append(words, "["+mask(state)+"]")
 	}
 	return words
 }
