@@ -192,6 +192,16 @@ func TestWidgetsThatTakeKeys(t *testing.T) {
 			! I set "Price" to "131" within 5s`,
 		Says: []string{`does not stop at "131"`},
 	}, {
+		Name: "controls that leave their input to a part or a host",
+		HTML: `<div role=slider aria-label=Price aria-valuenow=0><div tabindex=0 onkeydown="parentNode.ariaValueNow++">o</div></div>
+			<div style="cursor:pointer" onclick="said.append('Went')"><template shadowrootmode=open><button style="pointer-events:none">Go</button></template></div>
+			<div><template shadowrootmode=open><button style="pointer-events:none">Busy</button></template></div><p id=said></p>`,
+		Steps: `I set "Price" to "3"
+			I click the "Go" button
+			I see "Went"
+			! I click the "Busy" button`,
+		Says: []string{"takes no pointer events"},
+	}, {
 		Name: "a list that ignores the pointer while its items slide",
 		HTML: `<ul aria-label=Tasks id=list style="user-select:none;line-height:40px"><li>A<li>B<li>C<li>D</ul><script>let held;
 			onpointerdown = (event) => held = event.target; onpointerup = () => held = null;

@@ -51,6 +51,8 @@ export function readyFocus(el) {
   const note = () => (took = true);
   el.addEventListener('focus', note, true);
   /** @type {HTMLElement} */ (el).focus();
+  // A slider may leave the keys to its track or its thumb.
+  if (!took && roleOf(el) === 'slider') /** @type {HTMLElement | null} */ (el.querySelector('[tabindex="0"]'))?.focus();
   el.removeEventListener('focus', note, true);
   if (!hasFocus()) return { obstacle: took ? 'hands the focus on to another element' : 'cannot take the keyboard focus' };
   // As after a click behind its text, so that typing adds to it.

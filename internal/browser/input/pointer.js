@@ -25,7 +25,7 @@ const alignments = ['center', 'end', 'start'];
 
 /** @param {Element} el @param {number} attempt @param {Query} query @returns {Promise<Readiness>} */
 export async function readyPointer(el, attempt, query) {
-  const surfaces = [el, ...(checkedOf(el) === null ? [] : [...drawnToggle(el), ...labelElements(el)]), ...(isCombobox(el) && outlineOf(el) !== el ? [outlineOf(el)] : [])].filter(isVisible);
+  const surfaces = [el, ...(checkedOf(el) === null ? [] : [...drawnToggle(el), ...labelElements(el)]), ...(isCombobox(el) && outlineOf(el) !== el ? [outlineOf(el)] : []), ...clickedHost(el)].filter(isVisible);
   if (surfaces.length === 0) return { obstacle: 'is hidden' };
   const ready = aim(el, surfaces);
   // Animations inside shadow roots are not among the document's.
@@ -52,6 +52,12 @@ function drawnToggle(el) {
   if (!box || box.closest('label') || box.querySelectorAll('input, label, button, a').length !== 1 || styleOf(parentOf(box) ?? box).cursor === 'pointer') return [];
   const invites = (/** @type {Element} */ part) => isVisible(part) && styleOf(part).cursor === 'pointer' && !part.textContent.trim();
   return [box, ...box.children].filter(invites).slice(0, 1);
+}
+
+/** The component that takes the clicks of the control which it draws. @param {Element} el @returns {Element[]} */
+function clickedHost(el) {
+  const host = el.parentNode instanceof ShadowRoot && styleOf(el).pointerEvents === 'none' ? el.parentNode.host : null;
+  return host && styleOf(host).cursor === 'pointer' ? [host] : [];
 }
 
 /** Brings el out from under sticky bars, or shows it as a skip link is shown, by the focus. @param {Element} el */

@@ -4,8 +4,10 @@
 import { native } from '../script/native.js';
 import { latest } from '../settle/cause.js';
 import { listeners, mutations } from '../settle/mutations.js';
-import { boxOf, forget } from './memo.js';
-import { allElements, closest, encloses, isElement, parentOf } from './tree.js';
+import { boxOf, forget, styleOf } from './memo.js';
+import { placeholderOf } from './names.js';
+import { textOf } from './text.js';
+import { allElements, closest, encloses, focusedElement, isElement, outermostBelow, parentOf } from './tree.js';
 import { keepsRoom } from './virtual.js';
 import { isVisible } from './visibility.js';
 
@@ -24,6 +26,8 @@ let counted = -1;
 let revealers = new WeakMap();
 /** Each height that the page has had under the wheel since the last input. @type {number[]} */
 let heights = [];
+/** Each field's placeholder before the pointer or the focus came to it. @type {WeakMap<Element, string>} */
+const placeholders = new WeakMap();
 
 /** @param {Element} el */
 function widgetOf(el) {
@@ -55,7 +59,14 @@ function noteArrival(event) {
   forget();
   takeStock();
   rest = el instanceof Element && event.buttons === 0 ? { el, since: native.now(), reacted: false } : null;
+  if (el instanceof HTMLInputElement && el !== focusedElement()) placeholders.set(el, placeholderOf(el));
   forget();
+}
+
+/** @param {FocusEvent} event */
+function noteFocus(event) {
+  const [el] = event.composedPath();
+  if (el instanceof HTMLInputElement && !el.matches(':hover')) placeholders.set(el, placeholderOf(el));
 }
 
 function noteWheel() {
@@ -78,6 +89,7 @@ export function watchApproach() {
   listeners.push(noteReaction);
   const early = { capture: true, passive: true };
   addEventListener('pointerover', noteArrival, early);
+  addEventListener('focus', noteFocus, early);
   addEventListener('wheel', noteWheel, early);
   for (const type of ['pointerdown', 'keydown']) addEventListener(type, noteInput, early);
   takeStock();
@@ -122,6 +134,15 @@ export function hoversFor(el) {
     if (!hovered?.isConnected || !isVisible(hovered) || hovers.includes(hovered)) return hovers;
     hovers.unshift((from = hovered));
   }
+}
+
+/** The placeholder that a step will find, which is not the mask that shows under the pointer. @param {Element} el */
+export const restingPlaceholder = (el) => placeholders.get(el) ?? placeholderOf(el);
+
+/** The parts of el that have text, and show only because of a hover. @param {Element} el */
+export function hoverPartsOf(el) {
+  const isPart = (/** @type {Element} */ inner) => revealers.has(inner) || (styleOf(inner).position === 'absolute' && !!textOf(inner) && !!styleGate(inner));
+  return outermostBelow(el, isPart).filter((part) => textOf(part));
 }
 
 /** Whether the wheel has brought el into a list that draws only the rows in view. @param {Element} el */

@@ -1,7 +1,9 @@
 // Names an element as a person who writes a step would.
 
 import { hasLetterOrDigit, tidy } from '../../match/textmatch/textmatch.js';
+import { hoverPartsOf, restingPlaceholder } from './approach.js';
 import { shorten } from './describe.js';
+import { plainNameOf } from './hints.js';
 import { iconOf } from './icons.js';
 import { authorName, labelsOf, nameOf, placeholderOf } from './names.js';
 import { resolve } from './resolve.js';
@@ -35,6 +37,9 @@ export function plainestTarget(el, unworded = false) {
   };
   const numbered = (/** @type {Target} */ target) => ({ ...target, position: resolve(target, search).elements.findIndex((found) => isIt(found, target)) + 1 });
 
+  const atRest = unworded ? undefined : restingName(el);
+  if (atRest && resolve(atRest, search).elements.every((found) => encloses(el, found))) return atRest;
+
   const [named, kinds] = [namesOf(el, unworded), wordless.has(roleOf(el) || 'none') ? [] : [{ role: roleOf(el) }]];
   const scopes = scopesOf(el);
   const scoped = (/** @type {Target[]} */ targets) => scopes.flatMap((within) => targets.map((target) => ({ ...target, within })));
@@ -49,22 +54,43 @@ export function plainestTarget(el, unworded = false) {
     const inRow = position > 0 ? kinds.map((kind) => ({ ...kind, within: { role: 'row', position } })) : [];
     return inRow.find(isUnique) ?? byPlace(inRow, lastCounted);
   };
+  const inItem = () => kinds.flatMap((kind) => itemsOf(el).map((within) => ({ ...kind, within })));
   return (
-    [...named, ...scoped(named), ...unnamed].find(isUnique) ??
+    [...named, ...scoped(named), ...unnamed, ...formNamesOf(el)].find(isUnique) ??
     byPlace(named, Infinity) ??
-    (selectors[0].css.startsWith('#') ? undefined : (inNumberedRow() ?? byPlace(unnamed, lastCounted))) ??
+    (selectors[0].css.startsWith('#') ? undefined : (byPlace(inItem(), lastCounted) ?? inNumberedRow() ?? byPlace(unnamed, lastCounted))) ??
     [...selectors, ...scoped(selectors)].find(isUnique) ??
     selectors.map(numbered).reduce((best, target) => (target.position > 0 && target.position < best.position ? target : best))
   );
+}
+
+/** The name of an element that holds the menu which hovering over it has opened. No step will find it with that open. @param {Element} el */
+function restingName(el) {
+  const parts = isField(el) || repeatedRoles.has(roleOf(el)) || authorName(el) || !isShort(el) ? [] : hoverPartsOf(el);
+  const own = parts.length > 0 ? piecesOf(el).filter(({ node }) => !parts.some((part) => encloses(part, parentOf(node)))) : [];
+  const name = tidy(own.map(({ node }) => node.nodeValue).join(' ')).trim();
+  return name && name.length <= longestName ? { name } : undefined;
+}
+
+const isShort = (/** @type {Element} */ el) => el.getBoundingClientRect().height < innerHeight / 4;
+
+/** A field that has no label answers to its name or id. @param {Element} el @returns {Target[]} */
+function formNamesOf(el) {
+  const words = isField(el) && !nameOf(el) ? [el.getAttribute('name'), el.getAttribute('id')] : [];
+  return words.flatMap((label) => (label && isStable(label.replace(/\[([a-z_]*)\]/gi, '$1')) ? [{ label }] : []));
 }
 
 /** @param {Element} el @param {boolean} unworded @returns {Target[]} */
 function namesOf(el, unworded) {
   const [role, testId, text] = [roleOf(el), testIdOf(el), isField(el) || unworded ? '' : textOf(el)];
   const fits = (/** @type {string | undefined} */ words) => !!words && words.length <= longestName;
-  const label = isField(el) && !checkableRoles.has(role) ? labelsOf(el)[0] || placeholderOf(el) : '';
   const [hasRole, name] = [!wordless.has(role || 'none'), nameOf(el)];
-  const names = [...(isField(el) ? [withoutSigns(name)] : []), wordingOf(el), ...(iconGlyphs.test(name) ? [] : [name])].filter(fits);
+  const placeholder = restingPlaceholder(el) === placeholderOf(el) ? placeholderOf(el) : '';
+  const label = isField(el) && !checkableRoles.has(role) ? labelsOf(el)[0] || placeholder : '';
+  const isFleeting = !placeholder && name === placeholderOf(el);
+  const isOrnament = !hasLetterOrDigit(name) && !authorName(el) && !textOf(el) && labelsOf(el).length === 0 && itemsOf(el).length > 0;
+  const wordings = [...(isField(el) ? [withoutSigns(name)] : []), ...(name === wordingOf(el) ? [plainNameOf(el)] : []), wordingOf(el), name];
+  const names = isFleeting || isOrnament ? [] : wordings.filter((words) => fits(words) && !iconGlyphs.test(words));
   return [
     ...(fits(label) ? [{ label: withoutSigns(label) }, { label }] : []),
     ...(hasRole && role !== 'row' && !(unworded && name === textOf(el)) ? names.map((words) => ({ role, name: words })) : []),
@@ -113,11 +139,20 @@ function scopesOf(el) {
   return scopes.sort((a, b) => hasLetter(b.has_text ?? 'a') - hasLetter(a.has_text ?? 'a'));
 }
 
+/** Ways to name the row or item that el is in, by words that no other has. @param {Element} el @returns {Target[]} */
+export function itemsOf(el) {
+  const item = closest(parentOf(el), (up) => repeatedRoles.has(roleOf(up)));
+  const targets = item ? wordsOf(item, el).filter(hasLetter).map((has_text) => ({ role: roleOf(item), has_text })) : [];
+  return targets.filter((target) => resolve(target, { scope: true }).elements.every((found) => found === item));
+}
+
+/** Whether an id or a class does not look generated. @param {string | null} word */
+const isStable = (word) => !!word && /^[a-z][a-z_-]*\d?$/i.test(word);
+
 /** Selectors for el, leaving out the ids and classes that look generated. @param {Element} el */
 export function selectorsOf(el) {
-  const isStable = (/** @type {string | null} */ word) => !!word && /^[a-z][a-z_-]*\d?$/i.test(word);
   const [tag, id, name] = [CSS.escape(el.localName), el.getAttribute('id'), el.getAttribute('name')];
-  const icon = textOf(el) ? undefined : iconOf(el) || [...(el.firstElementChild?.classList ?? [])].findLast(isStable);
+  const icon = textOf(el) ? undefined : iconOf(el) || [...((el.querySelector('i, svg') ?? el.firstElementChild)?.classList ?? [])].findLast(isStable);
   return [
     ...(isStable(id) ? [`#${id}`] : []),
     ...(isStable(name) ? [`${tag}[name=${name}]`] : []),

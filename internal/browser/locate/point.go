@@ -25,15 +25,26 @@ const (
 	useFrame    Use = "frame"
 )
 
+// Ground is the kind of an element that is clicked only to get away from another. It is "" for all others.
+type Ground string
+
+// The grounds.
+const (
+	Background Ground = "background" // the page, or a large box of its layout
+	Backdrop   Ground = "backdrop"   // what lies over the page, round a dialog or a menu
+)
+
 // Subject is the element that a person points at or types into.
 type Subject struct {
-	ID  string // the same for as long as the element lasts
-	Use Use
-	Box driver.Box // in the tab's viewport
+	ID     string // the same for as long as the element lasts
+	Use    Use
+	Ground Ground
+	Box    driver.Box // in the tab's viewport
 
 	// Target is the plainest that matches it alone.
 	Target flows.Target
 	Holder *flows.Target // names it without its text, unless it is a control
+	Item   *flows.Target // the row or item that has its text
 	List   *flows.Target // the <select> whose option it is
 
 	Hovers []*flows.Target // what was hovered over for it to show, in order
@@ -47,6 +58,7 @@ type Subject struct {
 	Checked, Selected, Expanded *bool
 
 	Control, Disabled, Password, Multiline, Draggable bool
+	Editor                                            bool // it takes rich text
 	OpensList                                         bool
 	OneOfMany                                         bool // an option of a list that takes several
 

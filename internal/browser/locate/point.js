@@ -8,7 +8,7 @@ import { describeFrame } from './frames.js';
 import { hold, labelledControl } from './look.js';
 import { boxOf, styleOf } from './memo.js';
 import { authorName, labelElements, nameOf } from './names.js';
-import { plainestTarget, selectorsOf, wordingOf } from './plainest.js';
+import { itemsOf, plainestTarget, selectorsOf, wordingOf } from './plainest.js';
 import { counts, resolve } from './resolve.js';
 import { withoutScrolling } from './reveal.js';
 import { checkableRoles, controlRoles, isEditable, isEditingHost, isField, roleOf } from './roles.js';
@@ -103,6 +103,20 @@ function useOf(el) {
   return takesText || isEditingHost(el) ? 'text' : '';
 }
 
+/**
+ * Whether a click on el is one beside everything, as locate.Ground. A step would click its middle, where something else is.
+ * @param {Element} el
+ */
+function groundOf(el) {
+  if (el instanceof SVGElement || el.matches('canvas, img, video') || closest(el, isControl)) return '';
+  const share = (Math.min(boxOf(el).width, innerWidth) * Math.min(boxOf(el).height, innerHeight)) / (innerWidth * innerHeight);
+  const isDialog = (/** @type {Element} */ other) => ['dialog', 'alertdialog'].includes(roleOf(other));
+  const isOverPage = share > 0.9 && !!closest(el, (up) => styleOf(up).position === 'fixed');
+  if (isOverPage && (!textOf(el) || closest(el, isDialog) || outermostBelow(el, isDialog).some(isVisible))) return 'backdrop';
+  if (!['auto', 'default'].includes(styleOf(el).cursor) || el.hasAttribute('onclick')) return '';
+  return (hasOwnText(el) ? el.localName === 'p' && textOf(el).length > 80 : share > 1 / 8 && textOf(el)) ? 'background' : '';
+}
+
 /** The type of a field whose picker, which the browser draws outside the page, a click there opens. @param {Element} el @param {number} x */
 function pickerAt(el, x) {
   if (!(el instanceof HTMLInputElement) || el.readOnly) return '';
@@ -144,7 +158,7 @@ export function pointAt({ at, known, ends }) {
   pointed = el;
   if (isPassword(el)) passwords.add(el);
   const facts = {
-    id: idOf(el), use, box, password: passwords.has(el), value: typedIn(el), multiline: el.localName === 'textarea' || isEditable(el),
+    id: idOf(el), use, box, password: passwords.has(el), value: typedIn(el), multiline: el.localName === 'textarea' || isEditable(el), editor: isEditable(el),
     checked: checkedOf(el), selected: selectedOf(el), expanded: expandedOf(el), disabled: isDisabled(el), control: isControl(el),
   };
   if (facts.id === known) return facts;
@@ -155,6 +169,8 @@ export function pointAt({ at, known, ends }) {
   return {
     ...facts, text, name: wordingOf(el), target: plainestTarget(el, showsCarried),
     holder: text && !facts.control ? plainestTarget(el, true) : null,
+    item: text && !facts.control ? (itemsOf(el)[0] ?? null) : null,
+    ground: use === 'blank' ? 'background' : groundOf(el),
     hovers: at ? hoversFor(el).map((hovered) => plainestTarget(hovered.matches('li, tr') ? hovered : meantBy(hovered))) : null,
     sought: wasSought(el), loads: loadsBefore(el), picker: at ? pickerAt(el, at.X) : '',
     opensList: roleOf(el) === 'combobox' || (el.getAttribute('aria-haspopup') === 'listbox' && facts.expanded !== null),

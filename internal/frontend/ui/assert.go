@@ -183,6 +183,9 @@ func stepsAbout(subject *locate.Subject) (steps []flows.Step) {
 		state("expect_selected", subject.Selected)
 	}
 	if holder := subject.Holder; holder != nil && len(subject.Text) <= 200 {
+		if subject.Item != nil {
+			steps = append(steps, flows.Step{Action: "expect_visible", Target: literalTarget(flows.Target{Text: subject.Text, Within: subject.Item, Frame: holder.Frame})})
+		}
 		if holder.CSS == "" && holder.Position == 0 {
 			steps = append(steps, flows.Step{Action: "expect_text", Target: literalTarget(*holder), Match: "exact", Value: new(literal(subject.Text))})
 		}

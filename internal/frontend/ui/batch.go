@@ -12,6 +12,7 @@ import (
 	"github.com/verifyflow/verifyflow/internal/engine"
 	"github.com/verifyflow/verifyflow/internal/evidence/report"
 	"github.com/verifyflow/verifyflow/internal/step/graph"
+	"github.com/verifyflow/verifyflow/internal/verdict"
 	"github.com/verifyflow/verifyflow/internal/workflow/recording"
 )
 
@@ -48,10 +49,13 @@ func (s *studio) runMany(ctx context.Context, c command) error {
 	})
 	result, err := run.End()
 	s.change(func() {
-		s.summary = unrun + report.Summary(result) + "\n" + filepath.Join(run.Dir(), report.HTMLFile)
+		s.summary, s.report = unrun+report.Summary(result), filepath.Join(run.Dir(), report.HTMLFile)
 		for _, job := range jobs {
 			if sc := s.suite.find(scenarioID(job.Suite, job.Name)); sc != nil {
 				sc.status = drafts[job.Flow].verdict.Status
+				if s.open == nil && ctx.Err() == nil && verdict.Bad(sc.status) { // the first failure is what the user looks at next
+					s.open = s.drafts[sc.id]
+				}
 			}
 		}
 	})
@@ -62,7 +66,7 @@ func (s *studio) runMany(ctx context.Context, c command) error {
 func (s *studio) enlist(ids []string) (jobs []engine.Job, drafts map[*graph.Flow]*draft) {
 	drafts = map[*graph.Flow]*draft{}
 	s.change(func() {
-		s.summary = ""
+		s.summary, s.report = "", ""
 		for _, sc := range s.suite.scenarios {
 			if !slices.Contains(ids, sc.id) {
 				continue

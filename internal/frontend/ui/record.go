@@ -190,11 +190,15 @@ func (s *studio) recordClick(ctx context.Context, subject *locate.Subject, how d
 	last, continues := s.lastGesture(), false
 	written, g := flows.Step{Action: "click", Target: literalTarget(subject.Target)}, gesture{other, subject}
 	switch {
-	case subject.Use == locate.UseBlank:
-		s.recordClickAway(ctx, last)
-		return
 	case how.Right:
 		written.Action = "right_click"
+	case subject.Ground == locate.Backdrop:
+		focused, _ := s.live.window().Locate.PointAt(ctx, nil, "") // with the page gone, nothing has the focus
+		s.recordKey(ctx, "Escape", focused)
+		return
+	case subject.Ground == locate.Background && !subject.Draggable:
+		s.recordClickAway(ctx, last)
+		return
 	case how.Holding != "" && subject.Use != locate.UseText:
 		written.Value = &how.Holding
 	case subject.Use == locate.UseRadio, subject.Use == locate.UseCheck && !*subject.Checked:

@@ -130,6 +130,49 @@ func TestRecordingKnowsEachGesture(t *testing.T) {
 		step I see "Off to City 98"`))
 }
 
+const theme = `<div style="position: absolute; inset: 0">
+<div style="width: 9em; position: relative" onmouseenter="this.className = 'open'; shoes.hidden = false">Products
+  <div id=shoes hidden style="position: absolute; left: 100%; top: 0" onclick="said.append('Shoes it is. ')">Shoes</div></div>
+<input name="user[phone]" onmouseenter="placeholder = '(___) ___'" onblur="said.append('Left. ')"> <input>
+<button onmousedown="return false" onclick="document.execCommand('bold')">Bold (Ctrl+B)</button>
+<div contenteditable role=textbox aria-label=Note style="white-space: pre-wrap"></div>
+<style>td button { width: 30px; height: 20px }</style>
+<table><tr><td>Tea<td>$4<td><button></button><button onclick="shade.hidden = false; onkeydown = shade.onclick"></button><tr><td>Cocoa<td>$5<td><button></button><button></button></table>
+<p id=said></p></div><div id=shade hidden style="position: fixed; inset: 0" onclick="shade.hidden = true; said.append('Closed.')"></div>`
+
+func TestRecordedTargetsHoldOnAPageAtRest(t *testing.T) {
+	t.Parallel()
+	p := newPerson(t, config.Config{Handler: flowtest.Site(map[string]string{"/": theme})}, nil)
+	assert.Equal(t, unindented(`
+		Given I open "/"
+		When I hover over "Products"
+		And I click "Shoes"
+		And I fill the "user[phone]" field with "555"
+		And I press "Tab"
+		And I fill the "Note" field with "a-"
+		And I click the "Bold" button
+		And I type "b" into the "Note" field
+		Then the element "b" has the text "b"
+		When I click the 2nd button in the row containing "Tea"
+		And I press "Escape"
+		Then I see "Shoes it is. Left. Closed."`), p.record(`
+		hover "Products"
+		click "Shoes"
+		click the first textbox
+		type 555
+		away
+		click "Note"
+		type a-
+		click "Bold"
+		type b
+		step the element "b" has the text "b"
+		click the 3rd button
+		away
+		step I see "Shoes it is. Left. Closed."`))
+	p.send(command{Do: "pick", Point: p.find(`"$5"`)})
+	assert.Equal(t, `I see "$5" in the row containing "Cocoa"`, p.await("offers", func(m message) bool { return m.Pointed != nil }).Pointed.Offers[0])
+}
+
 func TestAPasswordIsWrittenNowhere(t *testing.T) {
 	t.Parallel()
 	const form = `<label>Code word <input type=password></label> <label>Vault password <input type=password></label> <label>Key <input type=password></label>`

@@ -297,7 +297,7 @@ func (s *studio) lookAtPage(ctx context.Context) error {
 	w, ctx := l.window(), byHandTime(ctx)
 	if err := w.Err(); err != nil {
 		s.closeSession()
-		return fmt.Errorf("the page is lost: %w. Your steps are kept; Run or Record starts the browser again", err)
+		return fmt.Errorf("the page is lost, but your steps are kept. Run or Record starts the browser again.\n(%w)", err)
 	}
 	if !w.Tabs.HasPage() {
 		return nil

@@ -50,6 +50,7 @@ type studio struct {
 	pausing  bool
 	notice   string
 	summary  string // of the last batch
+	report   string // and its file
 	appDown  bool
 	question *question
 	tried    *step // at the prompt, and not yet part of the draft

@@ -17,7 +17,7 @@ type typing struct {
 	value string
 
 	start string
-	// goesOn says that a key before these may have set how an editor is to write, which filling it would undo.
+	// goesOn says that the field has formatting, or was told how to write, which filling it would undo.
 	goesOn bool
 }
 
@@ -30,8 +30,9 @@ func (s *studio) recordTyping(ctx context.Context, field *locate.Subject, chord 
 			s.recordKey(ctx, chord, field)
 			return l.send(ctx, events)
 		}
-		start := *cmp.Or(field.Value, new(""))
-		l.typing = &typing{field: field, value: start, start: start, goesOn: field.Multiline && s.lastGesture().is(pressed, field)}
+		start, last := *cmp.Or(field.Value, new("")), s.lastGesture()
+		goesOn := field.Multiline && last.is(pressed, field) || field.Editor && (start != "" || last.kind == clicked && !last.leadsTo(field))
+		l.typing = &typing{field: field, value: start, start: start, goesOn: goesOn}
 	}
 	t := l.typing
 	if t.step == nil {
@@ -53,7 +54,7 @@ func (s *studio) recordTyping(ctx context.Context, field *locate.Subject, chord 
 		s.retype(t)
 		return nil
 	}
-	for s.lastGesture().leadsTo(field) {
+	for last := s.lastGesture(); last.leadsTo(field) && (!t.goesOn || last.kind != filled); last = s.lastGesture() {
 		s.unwrite()
 	}
 	m := l.observer.moment()

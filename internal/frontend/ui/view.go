@@ -12,6 +12,7 @@ type suiteView struct {
 	Files   []fileView `json:"files"`
 	Folder  string     `json:"folder"`
 	Summary string     `json:"summary,omitempty"`
+	Report  string     `json:"report,omitempty"`
 }
 
 type fileView struct {
@@ -122,7 +123,7 @@ func (d *draft) view() *draftView {
 }
 
 func (s *studio) suiteView() suiteView {
-	v, places := suiteView{Files: []fileView{}, Folder: s.folder(), Summary: s.summary}, map[string]int{}
+	v, places := suiteView{Files: []fileView{}, Folder: s.folder(), Summary: s.summary, Report: s.report}, map[string]int{}
 	file := func(path, title string) *fileView {
 		if _, listed := places[path]; !listed {
 			places[path], v.Files = len(v.Files), append(v.Files, fileView{Path: path, Title: cmp.Or(title, path)})

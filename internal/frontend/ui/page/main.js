@@ -20,11 +20,12 @@ onChange(() => {
   const isEmpty = suite?.files.length === 0;
   const watching = !!draft || studio.activity === 'batch';
   show({ welcome: suite && !watching, scenario: draft, browser: watching });
+  byId('new').classList.toggle('primary', !draft);
   say('activity', studio.activity ? activities[studio.activity] : draft?.recording ? 'Recording' : (studio.app ?? ''));
   say('welcome-title', isEmpty ? 'Write your first scenario by using your app' : 'Choose a scenario, or record a new one');
-  say('welcome-text', isEmpty ? `There are no features in ${suite.folder} yet. Files that you add there appear by themselves.` : 'A run stops at a failure or a breakpoint with the page alive, so that you can mend the step and go on.');
+  say('welcome-text', isEmpty ? `The folder “${suite.folder}” has no scenarios yet. Files that you add there appear by themselves.` : 'A run stops at a failure or a breakpoint with the page alive, so that you can mend the step and go on.');
 
-  const saved = saving?.state === 'saved' && `Saved to ${saving.path}.${saving.secrets ? ` To run it elsewhere, set ${saving.secrets.join(' and ')}.` : ''}`;
+  const saved = saving?.state === 'saved' && !studio.notice && !draft?.unsaved && `Saved to ${saving.path}.${saving.secrets ? ` To run it elsewhere, set ${saving.secrets.join(' and ')}.` : ''}`;
   /** @type {[string | false | undefined, Status, boolean][]} */
   const notices = [
     [!connected && 'Verifyflow does not answer. If you have stopped it, start it again and open the address that it prints.', 'failed', false],

@@ -63,7 +63,7 @@ onChange(() => {
     if (isDone) return reset();
   }
   say('prompt-label', editing ? `Edit step ${at + 1}` : draft.recording ? 'Add a step' : 'Try a step');
-  say('try', editing && !(draft.live && draft.next === at) ? 'Apply' : 'Try');
+  say('try', editing && !(draft.live && draft.next === at) ? 'Apply' : draft.recording && !editing ? 'Add' : 'Try');
   show({ 'cancel-edit': editing, completions: completions().length > 0 });
   const count = hints()?.marks?.length ?? 0;
   say('matches', !hints()?.hasTarget ? '' : count === 1 ? '1 match' : `${count || 'No'} matches`);

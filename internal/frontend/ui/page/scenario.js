@@ -9,6 +9,8 @@ function row(step, at, draft) {
   const { id, status, ms } = step;
   const [isChosen, isIdle] = [id === state.chosen, !state.studio.activity];
   const isNext = !!draft.live && isIdle && at === draft.next;
+  // Remove does not come up by itself under a pointer that has just mended the step before.
+  const isAtIssue = isChosen || hasFailed(step);
   const button = (/** @type {string} */ name, /** @type {() => void} */ click) => h('button', { 'data-key': `${name} ${id}`, click }, name);
   const mend = (/** @type {{target: string, text: string}} */ { target, text }) =>
     h('button.offer.mend', { 'data-key': `${text} ${id}`, click: () => act({ do: 'edit', step: id, text }) }, 'Use ', ...phrase(target));
@@ -27,8 +29,8 @@ function row(step, at, draft) {
       step.background ? h('span.note', {}, 'background') : !!ms && ms >= 1000 && h('span.note', {}, `${(ms / 1000).toFixed(1)} s`),
     ),
     !!step.message && h('p.box', {}, step.message),
-    isIdle && !draft.readOnly && (isChosen || isNext || hasFailed(step)) &&
-      h('div.bar', {}, ...(step.mends ?? []).map(mend), button('Edit', () => edit(step)), button('Remove', () => send({ do: 'remove', step: id }))),
+    isIdle && !draft.readOnly && (isAtIssue || isNext) &&
+      h('div.bar', {}, ...(step.mends ?? []).map(mend), button('Edit', () => edit(step)), isAtIssue && button('Remove', () => send({ do: 'remove', step: id }))),
   );
 }
 
@@ -41,7 +43,7 @@ onChange(() => {
   const { draft, activity } = state.studio;
   if (!draft) return;
   say('name', draft.name);
-  say('where', [draft.isNew ? 'Not saved' : `${draft.path}:${draft.line}`, draft.unsaved && !draft.isNew && 'unsaved changes', draft.readOnly && 'read-only', draft.live && 'draft run'].filter(Boolean).join(' · '));
+  say('where', [draft.isNew ? 'Not saved' : `${draft.path}:${draft.line}`, draft.unsaved && !draft.isNew && 'unsaved', draft.readOnly && 'read-only', draft.live && 'draft run'].filter(Boolean).join(' · '));
   const isPaused = draft.live && !activity && draft.next < draft.steps.length;
   show({
     run: !activity || activity === 'batch', pause: activity === 'running', stop: activity === 'running' || activity === 'replaying' || (draft.live && !draft.unsaved),
@@ -49,6 +51,8 @@ onChange(() => {
   });
   for (const id of ['record', 'save', 'discard']) field(id).disabled = activity === 'batch' || activity === 'replaying';
   byId('run').classList.toggle('primary', !draft.unsaved && !isPaused);
+  byId('save').classList.toggle('primary', !isPaused);
+  byId('record').title = draft.recording ? 'Stop recording' : 'Add steps by using the app';
   byId('record').ariaPressed = String(!!draft.recording);
 
   draw(byId('steps'), [draft.steps, draft.next, draft.live, activity, state.chosen], () => draft.steps.map((step, at) => row(step, at, draft)));

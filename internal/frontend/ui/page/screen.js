@@ -33,11 +33,15 @@ export function shownPast() {
 
 export const isLive = () => !!state.studio.draft?.live && !!state.studio.page && !shownPast();
 
+/** Chromium's own, which is blank when it has no window. @param {string | undefined} url */
+const isErrorPage = (url) => !!url?.startsWith('chrome-error:');
+
 function caption() {
   const { draft, page, activity } = state.studio;
   const past = shownPast();
   if (past) return `The page ${past.before ? 'just before' : 'after'} step ${(draft?.steps.findIndex((step) => step === stepInQuestion()) ?? 0) + 1}${past.marks ? ', with its target marked' : ''}.`;
   if (activity) return page ? `Running “${page.of}”.` : 'Starting the browser…';
+  if (isErrorPage(page?.url)) return 'Once the app answers, press Continue or Run.';
   if (!isLive()) return 'Choose a step that has run to see the page as it was.';
   if (state.pointing) return state.pointed?.target ?? 'Point at an element, and click it. Escape cancels.';
   return `${draft?.recording ? 'What you do here becomes steps.' : 'The page is live, and what you do is not recorded.'} Shift+Escape takes the keyboard back.`;
@@ -47,9 +51,10 @@ onChange(() => {
   const { draft, page, activity } = state.studio;
   const past = shownPast();
   const size = past?.viewport ?? page?.viewport;
-  const isShown = past ? past.hasPicture : page;
+  const isUnloaded = isErrorPage(past?.url ?? page?.url);
+  const isShown = !isUnloaded && (past ? past.hasPicture : page);
   show({ screen: isShown, blank: !isShown, live: !past, picture: past?.hasPicture, 'to-live': past && page, assert: !past || !page });
-  say('blank', past ? 'There is no picture of this step.' : activity ? '' : draft?.live ? 'No page is open. Type an address above.' : 'Run or record the scenario to see the app here.');
+  say('blank', isUnloaded ? 'The page did not load.' : past ? 'There is no picture of this step.' : activity ? '' : draft?.live ? 'No page is open. Type an address above.' : 'Run or record the scenario to see the app here.');
   say('caption', caption());
   if (size?.height) screen.style.setProperty('--ratio', String(size.width / size.height));
   if (past?.hasPicture && byId('picture').getAttribute('src') !== `past/${past.id}/picture`) byId('picture').setAttribute('src', `past/${past.id}/picture`);
@@ -58,7 +63,7 @@ onChange(() => {
   byId('assert').ariaPressed = String(state.pointing);
   for (const id of ['back', 'forward', 'reload', 'assert']) field(id).disabled = !isLive() || !!activity;
   field('address').readOnly = !draft?.live || !!past;
-  if (document.activeElement !== byId('address') || past) field('address').value = past?.url ?? page?.url ?? '';
+  if (document.activeElement !== byId('address') || past) field('address').value = isUnloaded ? '' : past?.url ?? page?.url ?? '';
 
   const pointed = state.pointing ? state.pointed : state.picked;
   const marks = (past ? past.marks : activity ? [] : pointed ? [pointed.box] : state.hints?.marks) ?? [];

@@ -35,8 +35,9 @@ onChange(() => {
     !!suite && files.length === 0 && h('p.note', {}, suite.files.length > 0 ? 'No scenario matches.' : 'No scenarios yet.'),
   ]);
   const inBatch = studio.activity === 'batch';
-  show({ summary: suite?.summary, 'run-all': !inBatch, 'run-failed': !inBatch, 'stop-all': inBatch });
-  say('summary', suite?.summary ?? '');
+  show({ summary: suite?.summary, report: suite?.report, 'run-all': !inBatch, 'run-failed': !inBatch, 'stop-all': inBatch });
+  say('counts', suite?.summary ?? '');
+  field('report').value = field('report').title = suite?.report ?? '';
   say('run-all', field('filter').value.trim() ? `Run ${runnable().length} shown` : 'Run all');
   field('run-all').disabled = runnable().length === 0;
   field('run-failed').disabled = failed().length === 0;
@@ -57,6 +58,7 @@ onChange(() => {
   wasRecording = recording;
 });
 
+byId('report').onfocus = () => field('report').select();
 byId('filter').oninput = () => update();
 byId('run-all').onclick = () => act({ do: 'runMany', scenarios: runnable().map(({ id }) => id) });
 byId('run-failed').onclick = () => act({ do: 'runMany', scenarios: failed().map(({ id }) => id) });

@@ -9,6 +9,7 @@ interface Suite {
   files: { path: string; title: string; problems?: string[]; scenarios?: Scenario[] }[];
   folder: string;
   summary?: string;
+  report?: string;
 }
 
 interface Step {

@@ -26,6 +26,7 @@ Feature: The live page
     Then I see the "failed" img in the listitem containing "Paying for tea"
     And I see the "passed" img in the listitem containing "A new cart"
     And the "Run failed" button is enabled
+    And I see "Chekout" in the "Steps" list
     When I fill "Filter" with "@checkout"
     Then I do not see "A new cart"
 
