@@ -72,7 +72,7 @@ const some = -1
 // see looks for a target. A scope that is missing is an error for Retry, so that no negative holds by it.
 // want is how many matches the step hopes for.
 func see(s *session, target flows.Target, want int) (locate.Query, locate.Match, error) {
-	query := locate.Query{Target: target, NearMiss: want == 0, Search: locate.Search{
+	query := locate.Query{Target: target, NearMiss: want == 0, Undrawn: want != some, Search: locate.Search{
 		Partial: true, Seen: true, All: want > 0,
 		// What other steps can use is there to be seen, lest a negative hold for it.
 		ByLabel: target.Role != "" || target.Label != "",
@@ -85,24 +85,34 @@ func see(s *session, target flows.Target, want int) (locate.Query, locate.Match,
 	return query, match, err
 }
 
-// expectSeen is Expect for a look at a target. If it holds with no match, a near miss gives a warning.
-func expectSeen(s *session, claim stepdef.Claim, target flows.Target, want int, judge func(locate.Query, locate.Match) error) error {
-	var near *locate.NearMiss
+// expectSeen is Expect for a look at a target, and gives the last look. If it holds with no match, a near miss gives a warning.
+func expectSeen(s *session, claim stepdef.Claim, target flows.Target, want int, judge func(locate.Query, locate.Match) error) (locate.Match, error) {
+	var last locate.Match
 	err := s.Expect(claim, func() error {
 		query, match, err := see(s, target, want)
-		if near = match.NearMiss; err != nil {
+		if last = match; err != nil {
 			return err
 		}
 		return judge(query, match)
 	})
-	switch {
+	switch near := last.NearMiss; {
 	case err != nil || near == nil:
 	case near.Transparent:
 		s.State().Warn(fmt.Sprintf("%s is not seen only because it is transparent; it takes clicks, and may show on hover", target))
 	default:
 		s.State().Warn(fmt.Sprintf("there is no %s, but there is %s; if you meant that, name it so, or the step can never fail", locate.Noun(target), near.Target))
 	}
-	return err
+	return last, err
+}
+
+// warnOfUndrawn follows a claim which holds, and which more matches would have failed.
+func warnOfUndrawn(s *session, why locate.Undrawn) {
+	switch why {
+	case locate.Virtual:
+		s.State().Warn(`a list draws only the rows in view, and the others were not judged; to judge them all, use a step such as "does not contain the rows" or "has the items"`)
+	case locate.Lazy:
+		s.State().Warn(`the page loads more when it is scrolled, and that was not judged; first write "I scroll to the bottom of the page", or say what the target is in`)
+	}
 }
 
 func lookForNone(s *session, target flows.Target) error {
@@ -121,16 +131,18 @@ func noneSeen(query locate.Query, match locate.Match) error {
 }
 
 func awaitUnseen(s *session, step flows.Step, target flows.Target) error {
-	if err := expectSeen(s, stepdef.Absent, target, 0, noneSeen); err != nil {
+	match, err := expectSeen(s, stepdef.Absent, target, 0, noneSeen)
+	if err != nil {
 		return err
 	}
+	warnOfUndrawn(s, match.Undrawn)
 	return notOutwaited(s, step, target)
 }
 
 func expectCount(s *session, step flows.Step) error {
 	// An unchanged count is what a page shows that has yet to add or remove.
 	claim := stepdef.Present.Unless(step.Not || *step.Count == 0 || step.Match == matchAtMost)
-	err := expectSeen(s, claim, *step.Target, *step.Count, func(query locate.Query, match locate.Match) error {
+	match, err := expectSeen(s, claim, *step.Target, *step.Count, func(query locate.Query, match locate.Match) error {
 		switch {
 		case isCount(step, match.Count) != step.Not:
 			return nil
@@ -141,7 +153,12 @@ func expectCount(s *session, step flows.Step) error {
 	})
 	if err != nil || step.Not {
 		return err
-	} else if *step.Count == 0 {
+	}
+	// To count what has loaded so far is how an endless list is tested.
+	if step.Match != matchAtLeast && (claim == stepdef.Absent || match.Undrawn == locate.Virtual) {
+		warnOfUndrawn(s, match.Undrawn)
+	}
+	if *step.Count == 0 {
 		return notOutwaited(s, step, *step.Target)
 	}
 	s.Window().Settle.Claim(*step.Target)

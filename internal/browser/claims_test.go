@@ -41,7 +41,7 @@ func TestAnOptimisticUpdateIsNoResult(t *testing.T) {
 
 func TestAWriteMayBeRefusedInItsAnswer(t *testing.T) {
 	t.Parallel()
-	// The page reads the answer as a stream, or whole, and takes "4 likes" back whatever it says.
+	// The page reads the answer as a stream, or whole, and takes "Liking…" away whatever it says. Only a refusal fails such a claim.
 	const streamed, whole = "r.body.pipeTo(new WritableStream())", "r.text()"
 	for _, tc := range []struct {
 		name, contentType, read, answer string
@@ -54,7 +54,7 @@ func TestAWriteMayBeRefusedInItsAnswer(t *testing.T) {
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			t.Parallel()
-			site := flowtest.Site(map[string]string{"/": `<p id=out>3 likes</p><button onclick="out.textContent = '4 likes';
+			site := flowtest.Site(map[string]string{"/": `<p id=out>3 likes</p><button onclick="out.textContent = 'Liking…';
 				fetch('/like', {method: 'POST'}).then(r => ` + tc.read + `).then(() => out.textContent = '3 likes')">Like</button>`})
 			seen := make(chan struct{})
 			site.HandleFunc("/like", func(w http.ResponseWriter, r *http.Request) {
@@ -71,7 +71,7 @@ func TestAWriteMayBeRefusedInItsAnswer(t *testing.T) {
 				Scenario: a
 				When I open "/"
 				And I click "Like"
-				Then I see "4 likes"
+				Then I see "Liking…"
 				And the server answers`)
 			assert.Equal(t, tc.want, result.Status, result.Flows[0].Message)
 		})

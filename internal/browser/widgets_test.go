@@ -104,6 +104,21 @@ func TestChoosingInWidgets(t *testing.T) {
 			! "Fruit" is not empty
 			! "Town" is not empty`,
 	}, {
+		Name: "prompts that only their words mark",
+		HTML: `<select aria-label=Size><option>Choose…<option>S</select><select aria-label=Country><option value=0>Select country<option>Peru</select>
+			<select aria-label=Day><option value=-1>---<option>Mon</select><select aria-label=Delivery><option>Pick up in store<option>Post</select>
+			<select aria-label=Plan><option>Select Plus<option>Basic</select><button role=combobox aria-label=Fruit>Select a fruit</button>`,
+		Steps: `"Size" is empty
+			"Day" is empty
+			"Country" has the value "0"
+			"Fruit" has the value "Select a fruit"
+			"Delivery" is not empty
+			"Plan" is not empty
+			I select "S" from "Size"
+			"Size" is not empty
+			! "Country" is not empty
+			! "Fruit" is not empty`,
+	}, {
 		Name: "lists that go by the name of their combobox",
 		HTML: dropDown + `<label for=days>Days</label><div id=a role=combobox class=box style="height:30px">
 			<select id=days multiple tabindex=-1 style="position:absolute;opacity:0;pointer-events:none"><option>Mon<option>Tue</select><div role=listbox id=tags></div>

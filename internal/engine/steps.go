@@ -86,9 +86,9 @@ func (x *Execution) announce(result flows.StepResult) {
 	}
 }
 
-// confirm takes back the passes that rested on an optimistic update, and says whether the flow may go on.
+// confirm takes back the passes that rested on what the page then took back, and says whether the flow may go on.
 func (x *Execution) confirm(ctx context.Context, next *stepdef.Bound) bool {
-	lapses, err := x.State.Confirm(ctx, next)
+	lapses, err := x.State.Confirm(ctx, next, next == nil && x.whole)
 	if err != nil { // such as a navigation that failed meanwhile
 		lapses = append(lapses, settle.Lapse{StepID: x.result.Steps[len(x.result.Steps)-1].ID, Err: err})
 	}

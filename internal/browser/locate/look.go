@@ -35,6 +35,7 @@ type Query struct {
 	Compare   string `json:"compare,omitempty"`   // and compare it with this
 	Attribute string `json:"attribute,omitempty"` // read this attribute
 	NearMiss  bool   `json:"nearMiss,omitempty"`  // if nothing matches, tell of what nearly does
+	Undrawn   bool   `json:"undrawn,omitempty"`   // tell whether scrolling may draw more matches
 }
 
 // Search says how a target is matched.
@@ -57,9 +58,19 @@ type Match struct {
 	Element      *Element      // set when Count is 1
 	MissingScope *flows.Target // a `within` that matched nothing
 	NearMiss     *NearMiss     // set if asked for, when Count is 0
+	Undrawn      Undrawn       // set if asked for
 
 	In tabs.Frame `json:"-"` // where the matches are
 }
+
+// Undrawn says why a page may come to have more matches as it is scrolled, or is "".
+type Undrawn string
+
+// The reasons.
+const (
+	Virtual Undrawn = "virtual" // a list draws only the rows in view
+	Lazy    Undrawn = "lazy"    // something is fetched when it is scrolled to
+)
 
 // NearMiss is an element that a target which matches nothing may have been meant for.
 type NearMiss struct {

@@ -18,6 +18,7 @@ import { placeConcealment, seenText, showingSeen } from './seentext.js';
 import { checkedOf, expandedOf, isDisabled, isFocused, isMixed, isPassword, selectedOf, valuesOf, wrapsDisabled } from './states.js';
 import { piecesOf, rawText, showing, textOf } from './text.js';
 import { closest } from './tree.js';
+import { undrawn } from './undrawn.js';
 /** @import { Search, Target } from './resolve.js' */
 
 /** The element of the last look that found exactly one. @type {Element | null} */
@@ -36,6 +37,7 @@ export function hold(el) {
  * @property {string} [compare] Compare its text with this.
  * @property {string} [attribute] Read this attribute.
  * @property {boolean} [nearMiss] If nothing matches, tell of what nearly does.
+ * @property {boolean} [undrawn] Tell whether scrolling may draw more matches.
  * @property {boolean} [still] Do not scroll.
  * @property {boolean} [resume] Go on from a look that had more to scroll to.
  */
@@ -58,7 +60,7 @@ export async function lookAround(query) {
   const more = open.length > 0;
   const near = query.nearMiss && found.count === 0 && !more ? nearMiss(query.target) : undefined;
   if (!more) revealed.clear();
-  return { ...found, more, nearMiss: near };
+  return { ...found, more, nearMiss: near, undrawn: query.undrawn && !more ? undrawn(query.target) : '' };
 }
 
 /** What scrolling could show that would change an answer. @param {Query} query @param {ReturnType<typeof look>} found */

@@ -3,8 +3,9 @@
 import { fold, hasLetterOrDigit } from '../../match/textmatch/textmatch.js';
 import { aria, ariaFlag } from './aria.js';
 import { choicesOf } from './choices.js';
-import { isCombobox, shownChoices } from './combobox.js';
+import { inputOf, isCombobox, shownChoices } from './combobox.js';
 import { editorValues, segmentsOf, segmentsValue } from './editors.js';
+import { asksForChoice, showsPrompt } from './prompts.js';
 import { checkableRoles, controlRoles, isEditable, isField, roleOf } from './roles.js';
 import { drawnOptions, standInFor } from './standins.js';
 import { rawText, textOf } from './text.js';
@@ -57,13 +58,14 @@ export function expandedOf(el) {
   return ariaFlag(el, 'expanded') ?? (details instanceof HTMLDetailsElement ? details.open : null);
 }
 
-/** @param {Element} el @returns {string[]} A field's value, then any other way to say it. Empty when el has none. */
+/** @param {Element} el @returns {string[]} A field's value, then any other way to say it. Empty when el has none. A prompt is also "". */
 export function valuesOf(el) {
   if (el instanceof HTMLSelectElement) {
     const chosen = [...el.selectedOptions];
-    return [chosen.map((option) => option.label).join(', '), chosen.map((option) => option.value).join(', ')];
+    return [chosen.map((option) => option.label).join(', '), ...(showsPrompt(el) ? [''] : []), chosen.map((option) => option.value).join(', ')];
   }
   const choices = el.hasAttribute('aria-valuetext') ? null : choicesOf(el);
+  if (choices?.length === 1 && isCombobox(el) && !inputOf(el)?.value && asksForChoice(choices[0], el)) return [choices[0], ''];
   if (choices) return [...new Set([choices.join(', '), ...(isCombobox(el) && choices.length > 0 ? [shownChoices(el).choices.join(', '), textOf(el)].filter(Boolean) : [])])];
   if (el.localName !== 'input' && segmentsOf(el).length > 0) return [segmentsValue(segmentsOf(el))];
   if (el.matches('input[type=range][aria-valuetext]')) return [/** @type {HTMLInputElement} */ (el).value, aria(el, 'valuetext') ?? ''];

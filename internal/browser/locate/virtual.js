@@ -49,11 +49,11 @@ export function trackOf(rows, others = []) {
   return to - from > scroller.clientHeight && blank > least ? { scroller, span } : null;
 }
 
-/** Whether a box can be scrolled well past its first or last text. @param {Element} el */
-export function keepsRoom(el) {
+/** Whether a box can be scrolled well past its first or last text. @param {Element} el @param {number} [least] How far. */
+export function keepsRoom(el, least = el === document.scrollingElement ? el.clientHeight : 50) {
   if (!scrolls(el) || piecesOf(el).length === 0) return false;
   const [top, bottom] = extentOf(textBoxes(el));
-  return el.scrollHeight - (bottom - top) > (el === document.scrollingElement ? el.clientHeight : 50);
+  return el.scrollHeight - (bottom - top) > least;
 }
 
 /** Scrolls, and lets the page hear of it and draw. @param {Element} scroller @param {ScrollToOptions} place */

@@ -99,6 +99,9 @@ function hasChanged(was, el, { state = '', attribute, words }) {
   return attributes.some(differs) || (!!then && properties.some((name) => then[name] !== now[name]));
 }
 
+/** @param {Subject} subject */
+export const elementsOf = ({ query }) => (query.search.single ? (look(query), held ? [held] : []) : resolve(query.target, query.search).elements);
+
 /**
  * Says whether what a claim has found was not so before the action. Where it cannot tell, the answer is no.
  * @param {{subject: Subject, sinceMS: number}} request sinceMS: how long ago the action began.
@@ -107,9 +110,9 @@ function hasChanged(was, el, { state = '', attribute, words }) {
 export function isNew({ subject, sinceMS }) {
   // Turbo shows its cached copy of a page until the real one has come.
   if (document.documentElement?.hasAttribute('data-turbo-preview')) return {};
-  const { query, state, attribute } = subject;
+  const { state, attribute } = subject;
   const aboutState = !!(state || attribute);
-  const elements = query.search.single ? (look(query), held ? [held] : []) : resolve(query.target, query.search).elements;
+  const elements = elementsOf(subject);
   if (elements.length === 0) return {};
   const words = (!aboutState && subject.words) || textOf(elements[0]).slice(0, 200);
   const was = before;

@@ -6,16 +6,24 @@
 
 import { native } from '../script/native.js';
 
+/** @typedef {{method: string, url: string}} Address Of a request. */
+
 /**
  * @typedef {object} Cause
  * @property {boolean} load The document's load, and not an action in it.
  * @property {number} startedAt
  * @property {number} anchor When the input ended, or else the latest answer to it.
  * @property {Set<string>} seen What it has done before, to tell a poll or a clock from a chain.
- * @property {{method: string, url: string} | null} repeated The last request that it sent again after a pause.
+ * @property {Address | null} repeated The last request that it sent again after a pause.
  * @property {number} answeredAt When its last request ended.
  * @property {number} wroteAt When its last write began.
  * @property {boolean} refused The server has refused a write of its.
+ * @property {number} refusalsBefore How many the document had seen refused before that.
+ * @property {Address | null} failing Its last write, if that was refused.
+ * @property {Address & {at: number} | null} answer The last that it got, however late.
+ * @property {boolean} unfinished That said that a job goes on.
+ * @property {boolean} progressClaimed A step has seen words such as "Running", so the flow is about the time before that ends.
+ * @property {number} pausedAt When a timer of its last fired that a person could have noticed.
  * @property {number} endedAt When its last work of any kind ended.
  * @property {string} endedKind The kind of that work.
  * @property {number} sentAt When it last sent something that a reply may follow.
@@ -38,6 +46,7 @@ export const limits = { action: 0, horizonMS: 1250, settleMS: 500, timeoutMS: 50
 const newCause = (load) => ({
   load, startedAt: native.now(), anchor: native.now(), seen: new Set(), repeated: null,
   answeredAt: 0, wroteAt: 0, refused: false, endedAt: 0, endedKind: '', sentAt: -Infinity, sentTo: '',
+  refusalsBefore: 0, failing: null, answer: null, unfinished: false, progressClaimed: false, pausedAt: 0,
 });
 
 export let latest = newCause(true);

@@ -4,17 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"net/http"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/verifyflow/verifyflow/flows"
 	"github.com/verifyflow/verifyflow/internal/browser/driver"
-	"github.com/verifyflow/verifyflow/internal/browser/journal"
 	"github.com/verifyflow/verifyflow/internal/browser/tabs"
-	"github.com/verifyflow/verifyflow/internal/browser/timeout"
 	"github.com/verifyflow/verifyflow/internal/verdict"
 )
 
@@ -48,7 +43,7 @@ type Claim struct {
 	// IsNew is asked, straight after a look that held, whether that was not so before the
 	// action. If it is nil, a claim is new only once a look has seen it fail.
 	IsNew func(context.Context) bool
-	// StepID, if set, has the claim judged again should a write of the action be refused later.
+	// StepID, if set, has the claim judged again should a later answer overturn it.
 	StepID string
 }
 
@@ -56,6 +51,8 @@ type Claim struct {
 func (t *Tracker) Expect(ctx context.Context, claim Claim) error {
 	var fatal error
 	failed, lapsed := false, false
+	t.claims++
+	number := t.claims
 	err := t.Retry(ctx, func() error {
 		err := claim.Look(ctx)
 		if failed = failed || err != nil; err != nil || claim.Kind == Happened {
@@ -63,7 +60,7 @@ func (t *Tracker) Expect(ctx context.Context, claim Claim) error {
 		}
 		if !t.rested && claim.Kind == Present && (claim.IsNew == nil && failed || claim.IsNew != nil && claim.IsNew(ctx)) {
 			var kept bool
-			if kept, fatal = t.keepProvisional(ctx, claim); kept || fatal != nil {
+			if kept, fatal = t.keepProvisional(ctx, claim, number); kept || fatal != nil {
 				return nil
 			}
 		}
@@ -75,11 +72,16 @@ func (t *Tracker) Expect(ctx context.Context, claim Claim) error {
 			err = claim.Look(ctx)
 			lapsed = lapsed || err != nil
 		}
-		if err == nil && (claim.Kind == Absent || !t.last.Reacted || t.last.Poll.Refused) {
+		if err == nil && t.last.Rounds != "" && claim.StepID != "" {
+			fatal = t.keepForRounds(ctx, claim, number)
+		} else if err == nil && (claim.Kind == Absent || !t.last.Reacted || t.last.Poll.Refused) {
 			t.warnOfLaterWork()
 		}
 		return err
 	})
+	if err == nil && fatal == nil {
+		t.noteHeld(ctx, claim, number, failed)
+	}
 	if failure, ok := errors.AsType[*verdict.Failure](err); ok && lapsed {
 		failure.Message, failure.Lapsed = failure.Error()+"; it held only until the page had finished reacting", true
 		if claim.Kind == Present { // a negative that looks at once could hardly fail
@@ -105,8 +107,9 @@ func (t *Tracker) IsNew(ctx context.Context, in driver.Frame, subject Subject) b
 	}](ctx, t.tabs, in, "isNew", struct {
 		Subject Subject      `json:"subject"`
 		Action  int          `json:"action"`
+		Claim   int          `json:"claim"`
 		Since   milliseconds `json:"sinceMS"`
-	}{subject, t.action, toMilliseconds(time.Since(t.beganAt))})
+	}{subject, t.action, t.claims, toMilliseconds(time.Since(t.beganAt))})
 	switch {
 	case err != nil:
 		return false
@@ -119,87 +122,3 @@ func (t *Tracker) IsNew(ctx context.Context, in driver.Frame, subject Subject) b
 }
 
 func squeeze(text string) string { return strings.ToUpper(strings.Join(strings.Fields(text), "")) }
-
-// provisional is a claim that was believed while its action's work was still under way.
-type provisional struct {
-	Claim
-	action   int
-	at       time.Time
-	document float64
-	refusals int
-}
-
-// keepProvisional believes a claim that has just held, unless a write was refused about the time of the look.
-func (t *Tracker) keepProvisional(ctx context.Context, claim Claim) (kept bool, err error) {
-	if claim.StepID == "" {
-		return true, nil
-	}
-	known := t.last.Refusals.Count
-	page, err := t.survey(ctx, surveyRequest{})
-	if err == nil && page.Refusals.Count > known && (claim.Look(ctx) != nil || claim.IsNew != nil && !claim.IsNew(ctx)) {
-		return false, nil
-	}
-	t.provisional = append(t.provisional, provisional{claim, t.action, time.Now(), page.Document, page.Refusals.Count})
-	return true, err
-}
-
-// Lapse is an assertion that passed on an optimistic update, which was then taken back.
-type Lapse struct {
-	StepID string
-	Err    error
-}
-
-// Confirm waits for the work under which assertions passed, and judges them again if a
-// write was refused meanwhile. next is the target of the click or other input that follows, or nil.
-func (t *Tracker) Confirm(ctx context.Context, next Query) (lapses []Lapse, err error) {
-	if len(t.provisional) == 0 {
-		return nil, nil
-	}
-	ctx = timeout.With(ctx, t.tabs.Options.StepTimeout)
-	mayWrite := purpose{near: next, awaits: func(w work, target aim) bool {
-		elsewhere := w.Kind == "animation" && next != nil && !w.Around
-		return !target.Transient && !w.Load && (!w.Earlier || !w.isRead()) && !elsewhere
-	}}
-	if err := t.rest(ctx, mayWrite); err != nil {
-		return nil, err
-	}
-	claims := t.provisional
-	if !t.last.Aim.Transient || t.rested { // otherwise its write is still to be answered
-		t.provisional = nil
-	}
-	for _, claim := range claims {
-		write := t.refusedSince(claim)
-		if write == "" {
-			continue
-		}
-		t.provisional = nil
-		if err := t.Rest(ctx); err != nil {
-			return lapses, err
-		}
-		once := timeout.With(ctx, 0)
-		if failure, ok := errors.AsType[*verdict.Failure](t.Retry(once, func() error { return claim.Look(once) })); ok {
-			failure.Message = fmt.Sprintf("it held only until %s was refused: %v; to catch a passing state end the step with: immediately", write, failure)
-			lapses = append(lapses, Lapse{claim.StepID, failure})
-		} else {
-			t.warnOfLaterWork() // the page may try again, and only then give up
-		}
-	}
-	return lapses, nil
-}
-
-// refusedSince names a write that was refused after the claim had held, or gives "".
-func (t *Tracker) refusedSince(claim provisional) string {
-	if page := t.last; page.Document == claim.document && page.Refusals.Count > claim.refusals {
-		return page.Refusals.Method + " " + t.tabs.Text.URL(page.Refusals.URL)
-	} else if page.Document == claim.document || claim.action != t.action {
-		return ""
-	}
-	// The page has been replaced, as by a redirect to the sign-in form, and its count with it.
-	refused := t.tabs.Journal.Since(t.firstEntry, flows.EvidenceHTTPError)
-	if i := slices.IndexFunc(refused, func(e journal.Entry) bool {
-		return e.Method != http.MethodGet && e.SinceAnswer() < time.Since(claim.at)
-	}); i >= 0 {
-		return refused[i].Method + " " + t.tabs.Text.URL(refused[i].URL)
-	}
-	return ""
-}

@@ -4,6 +4,7 @@ import { keepIfError } from '../diagnose/unread.js';
 import { native } from '../script/native.js';
 import { enter, latest, owners, renew } from './cause.js';
 import { expectReply, openChannel } from './channels.js';
+import { saysUnfinished } from './progress.js';
 import { begin, cancel, counts, end, underWay, until, wrap } from './work.js';
 
 /**
@@ -21,7 +22,7 @@ export const signatureOf = (method, url, body) =>
   `${method} ${url.replace(/=[^&]*/g, '')} ${typeof body === 'string' ? body.slice(0, 300) : ''}`.replace(/\d+/g, '');
 
 /** @param {string} method */
-const isWrite = (method) => !['GET', 'HEAD', 'OPTIONS'].includes(method);
+export const isWrite = (method) => !['GET', 'HEAD', 'OPTIONS'].includes(method);
 
 /** The long poll whose answer the latest action has just taken over. Its next round is not that action's. @type {Exchange | null} */
 let lent = null;
@@ -46,8 +47,17 @@ function send(method, address, body) {
 /** @param {string} url */
 const pathOf = (url) => url.split('?')[0];
 
-/** @param {Exchange} work @param {boolean} refused */
-function answered(work, refused) {
+/** Keeps a cause's last answer. A body adds to what its status has said. @param {Exchange} work @param {boolean} refused @param {boolean} unfinished */
+function noteAnswer({ cause, kind, method = 'GET', label: url = '' }, refused, unfinished) {
+  const isStatus = kind === 'request';
+  cause.answer = { method, url, at: native.now() };
+  if (isStatus || unfinished) cause.unfinished = unfinished;
+  if (isWrite(method) && (isStatus || refused)) cause.failing = refused ? { method, url } : null;
+}
+
+/** @param {Exchange} work @param {boolean} refused @param {boolean} unfinished */
+function answered(work, refused, unfinished) {
+  noteAnswer(work, refused, unfinished);
   const { cause, kind, method = 'GET', label = '', signature, since, chained } = work;
   const counted = counts(work);
   // A long poll that was open when the action wrote may bring the real answer, and then what follows is the action's.
@@ -62,7 +72,7 @@ function answered(work, refused) {
   // The load's third read of one path is taken for a poll.
   if (kind === 'request' && !isWrite(method)) cause.seen.add(pathOf(label) + (cause.seen.has(pathOf(label)) ? ' twice' : ''));
   if (refused && isWrite(method)) {
-    cause.refused = true;
+    if (!cause.refused) [cause.refused, cause.refusalsBefore] = [true, refusals.count];
     Object.assign(refusals, { count: refusals.count + 1, method, url: label });
   }
   // The real answer may come by a way that was open before.
@@ -108,7 +118,7 @@ wrap(window, 'fetch', (call, [resource, init]) => {
   return until(promise, (/** @type {Response | undefined} */ response, /** @type {any} */ error) => {
     if (response) sources.set(response, work);
     if (response) keepIfError(response);
-    answered(work, response ? response.status >= 400 : error?.name !== 'AbortError');
+    answered(work, response ? response.status >= 400 : error?.name !== 'AbortError', response?.status === 202);
     if (response?.ok && isWrite(work.method ?? '') && response.headers.get('content-type')?.startsWith('text/x-component')) readActionResult(response);
   });
 });
@@ -123,7 +133,7 @@ function readActionResult(response) {
 function read(source) {
   const { method, label, cause, repeats, signature = '', chained, heir } = sources.get(source) ?? {};
   const work = Object.assign(begin({ kind: 'body', method, label, cause, repeats }), { signature, chained, heir });
-  return (body) => void (underWay.has(work) && answered(work, isRefusal(body)));
+  return (body) => void (underWay.has(work) && answered(work, isRefusal(body), saysUnfinished(body)));
 }
 
 /** @param {object} from @param {object[]} derived */
@@ -181,7 +191,7 @@ wrap(XMLHttpRequest.prototype, 'send', (call, [body], /** @type {XMLHttpRequest}
   const ended = (/** @type {Event} */ { type }) => {
     if (!underWay.has(work)) return;
     const text = ['', 'text', 'json'].includes(xhr.responseType) ? xhr.response : null;
-    answered(work, type !== 'abort' && (type !== 'load' || xhr.status >= 400 || isRefusal(text)));
+    answered(work, type !== 'abort' && (type !== 'load' || xhr.status >= 400 || isRefusal(text)), xhr.status === 202 || saysUnfinished(text));
     if (work.heir) owners.set(xhr, work.heir);
   };
   // Before the page's own listeners, so that what those start belongs to the new horizon.

@@ -44,6 +44,8 @@ type Tracker struct {
 	rested  bool   // nothing that an action started is still to come
 	last    report // the latest survey
 
+	claims      int     // counts them
+	held        []Claim // those of the last action that are no negatives
 	provisional []provisional
 
 	others  []*Tracker   // of the flow's other users
@@ -67,7 +69,7 @@ func (t *Tracker) BeginAction(stepID string) {
 
 func (t *Tracker) countAction() {
 	t.action++
-	t.beganAt, t.claimed, t.farPoll = time.Now(), nil, 0
+	t.beganAt, t.claimed, t.held, t.farPoll = time.Now(), nil, nil, 0
 	t.Disturb()
 }
 

@@ -29,19 +29,21 @@ type Query any
 
 // report is what the page still has to do.
 type report struct {
-	Work     []work
-	Requests []string // all that its scripts have open, as "METHOD url"
-	Active   bool     // something happened during the frame
-	Aim      aim
-	FarTimer milliseconds `json:"farTimerMS"` // the length of one that is beyond the horizon
-	Idle     milliseconds `json:"idleMS"`     // since the action's last work ended, of whatever length
-	Reacted  bool         // it has shown something new since the action
-	Load     bool         // it has had no input since it loaded
-	History  bool         // it has something to recall
-	Document float64      // tells one from another
-	Refusals refusals
-	Poll     repetition
-	Excess   int
+	Work      []work
+	Requests  []string // all that its scripts have open, as "METHOD url"
+	Active    bool     // something happened during the frame
+	Aim       aim
+	FarTimer  milliseconds `json:"farTimerMS"` // the length of one that is beyond the horizon
+	Idle      milliseconds `json:"idleMS"`     // since the action's last work ended, of whatever length
+	Reacted   bool         // it has shown something new since the action
+	Load      bool         // it has had no input since it loaded
+	History   bool         // it has something to recall
+	Document  float64      // tells one from another
+	Refusals  refusals
+	Poll      repetition
+	Rounds    rounds
+	Forecasts []forecast
+	Excess    int
 }
 
 // aim is what matters of a click's target to how long the click waits.
@@ -100,6 +102,7 @@ func (t *Tracker) survey(ctx context.Context, request surveyRequest) (report, er
 			inner.Work[i].Load = w.Load && (page.Load || w.Repeats || w.Age.duration() > time.Since(t.beganAt))
 		}
 		page.Work, page.Requests = append(page.Work, inner.Work...), append(page.Requests, inner.Requests...)
+		page.Forecasts, page.Rounds = append(page.Forecasts, inner.Forecasts...), cmp.Or(page.Rounds, inner.Rounds)
 		page.History = page.History || inner.History
 		if inner.Refusals.Count > 0 {
 			page.Refusals = refusals{page.Refusals.Count + inner.Refusals.Count, inner.Refusals.Method, inner.Refusals.URL}

@@ -7,7 +7,9 @@ import { delay, native, nextFrame } from '../script/native.js';
 import { describeAim, endAction, mark, marked } from './action.js';
 import { before, handOver, isNew } from './before.js';
 import { isWithin, latest, limits } from './cause.js';
+import { listForecasts, watchForecast } from './forecasts.js';
 import { isHistoryEmpty } from './history.js';
+import { ongoingRounds } from './ongoing.js';
 import { isExchange, refusals } from './requests.js';
 import { pendingWork } from './sources.js';
 import { animations } from './visual.js';
@@ -71,6 +73,8 @@ export async function survey({ limits: given, kinds, own = false, maxMS = 0, ext
     aim: aim ? describeAim(aim) : {},
     farTimerMS: far ? Math.round((far.due ?? 0) - far.since) : 0,
     poll: goesOn && latest.repeated ? { ...latest.repeated, refused: latest.refused } : null,
+    rounds: ongoingRounds(),
+    forecasts: listForecasts(),
     idleMS: latestWork.length > 0 ? 0 : now - latest.endedAt,
     reacted: marked !== limits.action || !isHistoryEmpty() || before?.url !== location.href,
     history: !isHistoryEmpty(),
@@ -91,9 +95,10 @@ export function markAction(given) {
 /**
  * As isNew, unless this document last saw another action begin. After a refused
  * write, only words can be told from an update that has yet to be taken back.
- * @param {Parameters<typeof isNew>[0] & {action: number}} request
+ * @param {Parameters<typeof isNew>[0] & {action: number, claim: number}} request
  */
 export function isNewSince(request) {
   const { words, attribute } = request.subject;
+  watchForecast(request.claim, request.subject);
   return before && (marked !== request.action || (latest.refused && (!words || attribute))) ? {} : isNew(request);
 }

@@ -73,6 +73,7 @@ function watch(schedule, kind, pending, lengthOf) {
         if (!fired.repeats && length >= 50) fired.cause.anchor = Math.max(fired.cause.anchor, anchor + late);
       }
       if (kind === 'timer' && !counts(fired)) tick = { signature, callback, cause: fired.cause, at: native.now() };
+      if (length >= 100) fired.cause.pausedAt = native.now();
       pending.delete(id);
       end(fired);
       if (kind === 'interval') work = arm(fired.lender ?? fired.cause);

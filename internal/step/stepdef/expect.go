@@ -41,10 +41,12 @@ func (s *Session) ExpectNew(kind Claim, look func() error, isNew func() bool) er
 	return s.Window().Settle.Expect(s.ctx, claim)
 }
 
-// Confirm judges again the assertions that passed on an optimistic update, before
-// the next step acts, or with nil at the end of the steps.
-func (st *State) Confirm(ctx context.Context, next *Bound) ([]settle.Lapse, error) {
+// Confirm judges again the assertions that passed on what the page may take back, before
+// the next step acts, or with nil at the end of the steps. last says that no more will follow.
+func (st *State) Confirm(ctx context.Context, next *Bound, last bool) ([]settle.Lapse, error) {
 	switch {
+	case last:
+		return st.Window.Settle.ConfirmLast(ctx)
 	case next == nil || next.Traits().SwitchesUser:
 	case next.Kind != Action || next.Step.Immediately:
 		return nil, nil

@@ -351,7 +351,7 @@ func (s *Session) Do(steps ...flows.Step) error {
 
 // doOne runs a step within this one, unless an earlier one has to be taken back.
 func (s *Session) doOne(step Bound) error {
-	lapses, err := s.state.Confirm(s.ctx, &step)
+	lapses, err := s.state.Confirm(s.ctx, &step, false)
 	if len(lapses) > 0 {
 		return fmt.Errorf("the assertion before it no longer holds: %w", lapses[0].Err)
 	} else if err != nil {
