@@ -26,7 +26,7 @@ func TestMarkupOfComponentLibraries(t *testing.T) {
 			! I do not see "Tea" in the element "#app"`,
 	}, {
 		Name: "what wraps or labels a disabled control is not enabled",
-		HTML: `<div data-testid=save><button disabled>Save</button></div><x-b id=b></x-b><label>Email</label><input disabled>
+		HTML: `<div data-testid=save><button disabled>Save</button></div><x-b id=b></x-b><label>Email</label><p>or</p><input disabled><input>
 			<div data-testid=pair><button disabled>A</button><button>B</button></div><div data-testid=card>Open <button disabled>C</button></div>
 			<script>b.attachShadow({mode:'open'}).innerHTML = '<button disabled>Pay</button>'</script>`,
 		Steps: `the element with test id "save" is disabled
@@ -36,6 +36,40 @@ func TestMarkupOfComponentLibraries(t *testing.T) {
 			! "Email" is enabled
 			! "Email" is not focused`,
 		Says: []string{"belongs to no field"},
+	}, {
+		Name: "a label that only stands by its field",
+		HTML: `<div><label>Name</label><span><input></span></div><div><label for=day>Day</label><input id=day type=hidden><input value="9 March"></div>
+			<div><input type=checkbox checked><label>Gift</label></div><table><tr><th>Name</table>
+			<div><label>City</label><input value=Oslo><label>Size</label><br><select><option>S<option>L</select></div>
+			<div><input type=checkbox checked><label>Red</label><input type=checkbox><label>Blue</label></div>
+			<div><label>Note</label><input aria-label=Search></div><div><label>Range</label><input><input></div>`,
+		Steps: `I fill "Name" with "Ann"
+			I select "L" from the "Size" combobox
+			the 1st textbox has the value "Ann"
+			"Day" has the value "9 March"
+			the "City" field has the value "Oslo"
+			"Size" has the value "L"
+			"Gift" is checked
+			I do not see the "Note" field
+			! I do not see the "City" field
+			! "Red" is not checked
+			! "Range" is empty`,
+	}, {
+		Name: "what only a style sheet disables",
+		HTML: `<style>.off{pointer-events:none;opacity:.5}</style><a href=/ class=off>Next</a><div class=off>Order</div>
+			<div role=checkbox style="cursor:not-allowed">Locked</div><input aria-label=Code readonly style="cursor:not-allowed">
+			<button style="opacity:.5">Pale</button><button aria-pressed=true>Bold</button><span aria-label="March 15" onclick="this.append('!')">15</span>`,
+		Steps: `I click "March 15"
+			I see "15!"
+			"Order" is disabled
+			"Locked" is disabled
+			"Code" is enabled
+			"Pale" is enabled
+			"Bold" is selected
+			! "Order" is enabled
+			! "Next" is enabled
+			! "Next" is disabled`,
+		Says: []string{"drawn as disabled"},
 	}, {
 		Name: "words across boxes, and signs before a currency",
 		HTML: `<style>i{display:inline-block}</style><h1><i>H</i><i>e</i><i>y</i></h1><p>The 1<sup>st</sup> of two <a href=#>cat</a>s</p>

@@ -1,5 +1,6 @@
 // Finds a point at which the pointer reaches an element.
 
+import { captions } from '../locate/captions.js';
 import { boxClips } from '../locate/clipping.js';
 import { isCombobox, outlineOf } from '../locate/combobox.js';
 import { sketch } from '../locate/describe.js';
@@ -25,7 +26,7 @@ const alignments = ['center', 'end', 'start'];
 
 /** @param {Element} el @param {number} attempt @param {Query} query @returns {Promise<Readiness>} */
 export async function readyPointer(el, attempt, query) {
-  const surfaces = [el, ...(checkedOf(el) === null ? [] : [...drawnToggle(el), ...labelElements(el)]), ...(isCombobox(el) && outlineOf(el) !== el ? [outlineOf(el)] : []), ...clickedHost(el)].filter(isVisible);
+  const surfaces = [el, ...(checkedOf(el) === null ? [] : [...drawnToggle(el), ...labelElements(el), captions.get(el) ?? []].flat()), ...drawnField(el), ...clickedHost(el)].filter(isVisible);
   if (surfaces.length === 0) return { obstacle: 'is hidden' };
   const ready = aim(el, surfaces);
   // Animations inside shadow roots are not among the document's.
@@ -44,6 +45,13 @@ export async function readyPointer(el, attempt, query) {
     if (elements.length !== 1 || (elements[0] !== el && labelledControl(elements[0]) !== el)) return { obstacle: 'keeps being replaced' };
   }
   return take(aim(el, surfaces));
+}
+
+/** The box that a page draws round a combobox's input, or round an input that it keeps out of sight for the keyboard. @param {Element} el @returns {Element[]} */
+function drawnField(el) {
+  if (isCombobox(el) && outlineOf(el) !== el) return [outlineOf(el)];
+  const box = el.matches('input[aria-haspopup]') && styleOf(el).pointerEvents === 'none' ? parentOf(parentOf(el) ?? el) : null;
+  return box && isOutlined(box) && styleOf(box).cursor === 'pointer' ? [box] : [];
 }
 
 /** The switch that a page draws round or beside a checkbox of no size, apart from its label. @param {Element} el @returns {Element[]} */

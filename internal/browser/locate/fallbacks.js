@@ -34,6 +34,7 @@ export function fallbackTiers({ role, name, label }, search, pool) {
   if (!(search.single || search.scope || /^\w+[-_[][\w[\]-]+$/.test(wanted))) return [() => byIdOrName().filter((el) => isField(el) && !nameOf(el))];
   const tiers = [byIdOrName];
   if (search.single && !label) tiers.push(() => pool.filter((el) => !!matches(el.getAttribute('title') ?? '') && ofKind(el)));
+  if (search.single && !role && !label) tiers.push(() => pool.filter((el) => !!matches(el.getAttribute('aria-label') ?? '')));
   if (!role && !label && /^[a-z0-9]*[.#[][a-zA-Z_-]/.test(wanted)) tiers.push(() => bySelector(wanted, pool));
   if (search.single && (label || role === 'radiogroup' || role === 'group')) tiers.unshift(() => groupedFields(wanted, pool));
   if (search.scope && role === 'row') tiers.push(() => rowsWithCell(wanted, pool), () => innermost(pool.filter(ofKind).filter(showing(wanted))));

@@ -92,6 +92,7 @@ type Element struct {
 	Focused, Disabled, Password bool
 	Mixed                       bool   // partly checked
 	Barrier                     string // "inert" or "behind an open dialog", if it is
+	Dimming                     Dimming
 	Attribute                   *string
 
 	Text             string
@@ -100,6 +101,15 @@ type Element struct {
 
 	Frame driver.Frame `json:"-"` // none for the page itself
 }
+
+// Dimming says how far a style sheet alone turns an element off, or is "".
+type Dimming string
+
+// The degrees.
+const (
+	Drawn    Dimming = "drawn"    // it looks disabled, and the keyboard still reaches it
+	Unusable Dimming = "unusable" // the keyboard does not
+)
 
 // Rect is the element's box in the tab's viewport; empty for one in a frame.
 func (e *Element) Rect() image.Rectangle {

@@ -15,7 +15,7 @@ import { beginRevealing, dropDoubts, openDoubts, reveal, revealed, withoutScroll
 import { controlRoles, isField, roleOf } from './roles.js';
 import { concealment, isSurelyUnseen, readersOnly, textConcealment } from './seen.js';
 import { placeConcealment, seenText, showingSeen } from './seentext.js';
-import { checkedOf, expandedOf, isDisabled, isFocused, isMixed, isPassword, selectedOf, valuesOf, wrapsDisabled } from './states.js';
+import { checkedOf, dimmingOf, expandedOf, isDisabled, isFocused, isMixed, isPassword, selectedOf, valuesOf, wrapsDisabled } from './states.js';
 import { piecesOf, rawText, showing, textOf } from './text.js';
 import { closest } from './tree.js';
 import { undrawn } from './undrawn.js';
@@ -104,6 +104,7 @@ export function factsOf(el, query) {
     expanded: expandedOf(el),
     focused: isFocused(el),
     disabled: isDisabled(closest(el, (up) => up.matches('button')) ?? el) || wrapsDisabled(el),
+    dimming: dimmingOf(el),
     barrier: barrierOf(el),
     mixed: isMixed(el),
     password: isPassword(el),

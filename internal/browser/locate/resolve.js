@@ -2,6 +2,7 @@
 
 import { fold, noMatch, occurrences, searchable, splitSymbols, wholeMatcher } from '../../match/textmatch/textmatch.js';
 import { native } from '../script/native.js';
+import { captionedFields } from './captions.js';
 import { comboboxRound, isCombobox, serves } from './combobox.js';
 import { fallbackTiers } from './fallbacks.js';
 import { plainNameOf } from './hints.js';
@@ -144,6 +145,7 @@ function tiers(target, search, pool, roots) {
   const fields = () => pool.filter(isField);
   const byLabel = () => fields().filter((el) => labelsOf(el).some(matches) || (checkableRoles.has(roleOf(el)) && isNamed(el)));
   const byPlaceholder = () => fields().filter((el) => matches(placeholderOf(el)));
+  const byCaption = () => captionedFields(pool, (label) => !!matches(rawText(label)));
   const byText = () => {
     const test = search.partial ? partialTextTest(target, search) : wholeTextTest(matches, search.withHidden);
     return innermost([...new Set([...roots, ...pool])].filter((el) => test(el) && counts(el, search)));
@@ -156,9 +158,9 @@ function tiers(target, search, pool, roots) {
     // What an element shows counts even if a label renames it, lest a negative hold for what is in plain sight.
     const showsName = shownNameTest(target.name, search);
     const byContent = (/** @type {Element} */ el) => (!isField(el) || namedByContent.has(roleOf(el))) && showsName(el);
-    return [() => ofRole().filter((el) => isNamed(el) || (isField(el) && labelsOf(el).some(matches)) || byContent(el))];
+    return [() => ofRole().filter((el) => isNamed(el) || (isField(el) && labelsOf(el).some(matches)) || byContent(el)), () => (search.single ? byCaption().filter((el) => hasRole(el, role)) : [])];
   }
-  if (target.label) return [byLabel, byPlaceholder];
+  if (target.label) return [byLabel, byPlaceholder, byCaption];
   if (target.placeholder) return [byPlaceholder];
   // What is typed into a field is no part of the page's text, but is seen by whoever looks in that field.
   const byValue = () => roots.filter((el) => occurrences(searchable(typedText(el)), wantedName(target)).length > 0);
@@ -170,7 +172,7 @@ function tiers(target, search, pool, roots) {
 
   const byControl = () => pool.filter((el) => (controlRoles.has(roleOf(el)) || checkableRoles.has(roleOf(el))) && isNamed(el));
   const byContainer = () => pool.filter((el) => !namedByContent.has(roleOf(el)) && roleOf(el) && matches(nameOf(el)));
-  return search.scope ? [byContainer, byControl, byText] : [byLabel, byPlaceholder, byControl, byText, byContainer];
+  return search.scope ? [byContainer, byControl, byText] : [byLabel, byPlaceholder, byControl, ...(search.byLabel ? [byCaption] : []), byText, byContainer];
 }
 
 /** The text that a field shows as its value. @param {Element} el */

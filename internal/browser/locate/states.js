@@ -6,6 +6,7 @@ import { choicesOf } from './choices.js';
 import { inputOf, isCombobox, shownChoices } from './combobox.js';
 import { editorValues, segmentsOf, segmentsValue } from './editors.js';
 import { asksForChoice, showsPrompt } from './prompts.js';
+import { styleOf } from './memo.js';
 import { checkableRoles, controlRoles, isEditable, isField, roleOf } from './roles.js';
 import { drawnOptions, standInFor } from './standins.js';
 import { rawText, textOf } from './text.js';
@@ -16,6 +17,19 @@ import { isVisible } from './visibility.js';
 export function isDisabled(el) {
   const stating = closest(el, (up) => aria(up, 'disabled') !== null);
   return el.matches(':disabled') || (!!stating && aria(stating, 'disabled') === 'true');
+}
+
+/**
+ * Whether a style sheet alone turns el off: it is faded and takes no clicks, or it shows the cursor that forbids.
+ * A field shows that cursor for being read-only too.
+ * @param {Element} el
+ * @returns {'' | 'drawn' | 'unusable'} As locate.Dimming.
+ */
+export function dimmingOf(el) {
+  const { cursor, pointerEvents, opacity } = styleOf(el);
+  const isOff = cursor === 'not-allowed' || (pointerEvents === 'none' && Number(opacity) > 0.1 && Number(opacity) < 0.8);
+  if (!isOff || el.matches('input, textarea, [aria-readonly=true]')) return '';
+  return closest(el, (up) => up instanceof HTMLElement && up.tabIndex >= 0 && (up === el || controlRoles.has(roleOf(up)))) ? 'drawn' : 'unusable';
 }
 
 /** Whether el is only a wrapper round controls, all of them disabled. @param {Element} el */
