@@ -114,7 +114,7 @@ func sampleArgument(action, field string) phraseArgument {
 	case "checks":
 		return phraseArgument{`"no_http_5xx"`, `["no_http_5xx"]`}
 	}
-	text := map[string]string{"press": "Enter", "grant_permission": "camera", "set_locale": "de-DE", "set_timezone": "UTC", "set_color_scheme": "dark", "fix_clock": "2030-01-31", "expect_aria": "- list"}[action]
+	text := map[string]string{"press": "Enter", "click": "Shift", "grant_permission": "camera", "set_locale": "de-DE", "set_timezone": "UTC", "set_color_scheme": "dark", "fix_clock": "2030-01-31", "expect_aria": "- list"}[action]
 	text = `"` + cmp.Or(text, "some-"+strings.ReplaceAll(field, "_", "-")) + `"`
 	return phraseArgument{text, text}
 }

@@ -74,9 +74,12 @@ function restingName(el) {
 
 const isShort = (/** @type {Element} */ el) => el.getBoundingClientRect().height < innerHeight / 4;
 
+/** Whether el is named only by a placeholder that the pointer brought up, as input masks do. @param {Element} el */
+const hasFleetingName = (el) => restingPlaceholder(el) !== placeholderOf(el) && nameOf(el) === placeholderOf(el);
+
 /** A field that has no label answers to its name or id. @param {Element} el @returns {Target[]} */
 function formNamesOf(el) {
-  const words = isField(el) && !nameOf(el) ? [el.getAttribute('name'), el.getAttribute('id')] : [];
+  const words = isField(el) && (!nameOf(el) || hasFleetingName(el)) ? [el.getAttribute('name'), el.getAttribute('id')] : [];
   return words.flatMap((label) => (label && isStable(label.replace(/\[([a-z_]*)\]/gi, '$1')) ? [{ label }] : []));
 }
 
@@ -87,10 +90,9 @@ function namesOf(el, unworded) {
   const [hasRole, name] = [!wordless.has(role || 'none'), nameOf(el)];
   const placeholder = restingPlaceholder(el) === placeholderOf(el) ? placeholderOf(el) : '';
   const label = isField(el) && !checkableRoles.has(role) ? labelsOf(el)[0] || placeholder : '';
-  const isFleeting = !placeholder && name === placeholderOf(el);
   const isOrnament = !hasLetterOrDigit(name) && !authorName(el) && !textOf(el) && labelsOf(el).length === 0 && itemsOf(el).length > 0;
   const wordings = [...(isField(el) ? [withoutSigns(name)] : []), ...(name === wordingOf(el) ? [plainNameOf(el)] : []), wordingOf(el), name];
-  const names = isFleeting || isOrnament ? [] : wordings.filter((words) => fits(words) && !iconGlyphs.test(words));
+  const names = hasFleetingName(el) || isOrnament ? [] : wordings.filter((words) => fits(words) && !iconGlyphs.test(words));
   return [
     ...(fits(label) ? [{ label: withoutSigns(label) }, { label }] : []),
     ...(hasRole && role !== 'row' && !(unworded && name === textOf(el)) ? names.map((words) => ({ role, name: words })) : []),

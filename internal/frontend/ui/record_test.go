@@ -147,25 +147,25 @@ func TestRecordedTargetsHoldOnAPageAtRest(t *testing.T) {
 		Given I open "/"
 		When I hover over "Products"
 		And I click "Shoes"
-		And I fill the "user[phone]" field with "555"
-		And I press "Tab"
 		And I fill the "Note" field with "a-"
 		And I click the "Bold" button
 		And I type "b" into the "Note" field
 		Then the element "b" has the text "b"
-		When I click the 2nd button in the row containing "Tea"
+		When I fill the "user[phone]" field with "555"
+		And I press "Tab"
+		And I click the 2nd button in the row containing "Tea"
 		And I press "Escape"
 		Then I see "Shoes it is. Left. Closed."`), p.record(`
 		hover "Products"
 		click "Shoes"
-		click the first textbox
-		type 555
-		away
 		click "Note"
 		type a-
 		click "Bold"
 		type b
 		step the element "b" has the text "b"
+		click the first textbox
+		type 555
+		away
 		click the 3rd button
 		away
 		step I see "Shoes it is. Left. Closed."`))
