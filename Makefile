@@ -16,7 +16,7 @@ NEED            := sh tools/programs.sh
 export VERIFYFLOW_CONFORMANCE_DIR ?= $(abspath $(wildcard ../shared/conformance))
 
 .DEFAULT_GOAL := help
-.PHONY: help journeys install-deps test-deps test lint scripts fixtures demo soak delays diff-trials bench gallery
+.PHONY: help journeys install-deps test-deps test lint scripts fixtures demo soak delays diff-trials bench gallery themes
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-14s%s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -88,6 +88,14 @@ journeys: install-deps ## Record journeys in the live page, on the shop and on c
 	@dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
 		$(bundle_gallery) && \
 		$(GO) test -count=1 -v -tags trials -run Trial ./internal/frontend/ui -site "$$dir/site"
+
+THEMES ?= themes
+themes: install-deps ## Sweep the layout of themes from npm, and save a screenshot of each finding (THEMES=planted adds faults)
+	@$(NEED) node npm
+	@out=$$(mktemp -d) && \
+		$(GO) test -count=1 -v -timeout 40m -tags trials -run TestThemes ./internal/judge/layout \
+			-themes testdata/$(THEMES).txt -packages "$(PROGRAMS)/themes" -out "$$out" -refine 33s && \
+		echo "The screenshots are in $$out"
 
 include scripts.mk
 -include dist.mk
