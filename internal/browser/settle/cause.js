@@ -5,6 +5,7 @@
 // stops counting once that is old. What cannot be traced is put down to the latest.
 
 import { native } from '../script/native.js';
+import { allowForStall, waits, watchForStalls } from './stalls.js';
 
 /** @typedef {{method: string, url: string}} Address Of a request. */
 
@@ -13,6 +14,7 @@ import { native } from '../script/native.js';
  * @property {boolean} load The document's load, and not an action in it.
  * @property {number} startedAt
  * @property {number} anchor When the input ended, or else the latest answer to it.
+ * @property {number} delayedAnchor The anchor, put off by the long stalls since.
  * @property {Set<string>} seen What it has done before, to tell a poll or a clock from a chain.
  * @property {Address | null} repeated The last request that it sent again after a pause.
  * @property {number} answeredAt When its last request ended.
@@ -44,7 +46,7 @@ export const limits = { action: 0, horizonMS: 1250, settleMS: 500, timeoutMS: 50
 
 /** @param {boolean} load @returns {Cause} */
 const newCause = (load) => ({
-  load, startedAt: native.now(), anchor: native.now(), seen: new Set(), repeated: null,
+  load, startedAt: native.now(), anchor: native.now(), delayedAnchor: 0, seen: new Set(), repeated: null,
   answeredAt: 0, wroteAt: 0, refused: false, endedAt: 0, endedKind: '', sentAt: -Infinity, sentTo: '',
   refusalsBefore: 0, failing: null, answer: null, unfinished: false, progressClaimed: false, pausedAt: 0,
 });
@@ -72,7 +74,9 @@ export function enter(cause) {
   entered = cause;
   if (hopsLeft <= 0) then.call(resolved, hop);
   hopsLeft = 40;
-  if (cause === latest) latestRanAt = native.now();
+  if (cause !== latest) return;
+  latestRanAt = native.now();
+  watchForStalls();
 }
 
 /** When a callback last ran for the latest cause. */
@@ -93,8 +97,27 @@ export function currentCause() {
 /** @param {Event | undefined} event */
 const isInput = (event) => event instanceof UIEvent && event.isTrusted;
 
+/** When a cause's horizon begins. @param {Cause} cause */
+export function horizonStart(cause) {
+  allowForStall();
+  return Math.max(cause.anchor, cause.delayedAnchor);
+}
+
 /** Whether what a cause starts at that time is its work. @param {Cause} cause @param {number} at */
-export const isWithin = (cause, at) => at <= cause.anchor + limits.horizonMS;
+export const isWithin = (cause, at) => at <= horizonStart(cause) + limits.horizonMS;
+
+/** To allow for shorter stalls would have each step wait longer on a page whose animation is merely slow. */
+const longStallMS = 250;
+
+waits.push({
+  // The timers of a frame that is out of sight are late on purpose.
+  isOn: () => isWithin(latest, native.now()) && (!latest.load || window === window.top),
+  prolong(lostMS, now) {
+    const began = now - lostMS;
+    if (lostMS < longStallMS || !isWithin(latest, began) || began > latest.anchor + limits.timeoutMS / 2) return;
+    latest.delayedAnchor = Math.min(horizonStart(latest) + lostMS, now);
+  },
+});
 
 /**
  * Gives a cause a new horizon, when a request has ended. That happens once for each
@@ -110,6 +133,7 @@ export function renew(cause, signature, since, chained) {
   if (!isWithin(cause, since) || now - since > limits.timeoutMS || (cause.load && cause !== latest) || (cause.seen.has(signature) && !goesOn)) return;
   cause.seen.add(signature);
   cause.anchor = now;
+  watchForStalls();
 }
 
 window.addEventListener('load', () => latest.load && (latest.anchor = native.now()));

@@ -3,6 +3,7 @@
 
 import { native } from '../script/native.js';
 import { currentCause, isWithin, latest, latestRanAt, limits, owners } from './cause.js';
+import { allowForStall, waits, watchForStalls } from './stalls.js';
 import { begin, cancel, counts, noteActivity, onNew, wrap } from './work.js';
 
 /** @typedef {import('./cause.js').Cause} Cause */
@@ -28,26 +29,20 @@ export function expectReply(from, cause = currentCause()) {
   // A heartbeat is no action's work, nor is a conversation that goes on and on.
   if (!isWithin(cause, native.now())) return;
   [cause.sentAt, cause.sentTo] = [native.now(), from];
-  if (waiting.size === 0) watchForStalls();
   waiting.add(cause);
+  watchForStalls();
 }
 
-const beatMS = 50;
-let beat = 0;
-
-/** Time in which the page could not run, on a busy machine, is not counted against a reply. */
-function watchForStalls() {
-  const [own, due] = [++beat, native.now() + beatMS];
-  native.setTimeout(() => {
-    if (own !== beat) return;
-    const late = document.hidden ? 0 : native.now() - due;
-    if (late > beatMS) for (const cause of waiting) cause.sentAt = Math.min(cause.sentAt + late, native.now());
-    if (awaitedReplies().length > 0) watchForStalls();
-  }, beatMS);
-}
+waits.push({
+  isOn: () => awaitedReplies().length > 0,
+  prolong(lostMS, now) {
+    for (const cause of waiting) cause.sentAt = Math.min(cause.sentAt + lostMS, now);
+  },
+});
 
 /** The whole of the settle time is allowed, since a first reply may only be a receipt. @returns {Work[]} */
 export function awaitedReplies() {
+  allowForStall();
   for (const cause of waiting) if (cause.sentAt + limits.settleMS < native.now()) waiting.delete(cause);
   return [...waiting].map((cause) => ({ kind: 'reply', cause, since: cause.sentAt, due: cause.sentAt + limits.settleMS, label: cause.sentTo }));
 }

@@ -1,7 +1,8 @@
 // Keeps the work that the page has begun and not ended, for the sources that can tell both.
 
 import { native } from '../script/native.js';
-import { currentCause, enter, isWithin, latest, limits, then } from './cause.js';
+import { currentCause, enter, horizonStart, isWithin, latest, limits, then } from './cause.js';
+import { watchForStalls } from './stalls.js';
 
 /**
  * @typedef {object} Work
@@ -44,6 +45,7 @@ export function begin(facts) {
   const work = { since: native.now(), ...facts, cause: facts.cause ?? currentCause() };
   if (underWay.size >= maxWork) for (const old of underWay) if (!counts(old)) underWay.delete(old);
   if (underWay.size < maxWork) underWay.add(work);
+  if (work.cause === latest) watchForStalls();
   return work;
 }
 
@@ -67,7 +69,7 @@ export function counts({ cause, since, due, repeats }) {
   if (repeats && cause !== latest) return false;
   if (due === undefined) return isWithin(cause, since);
   // On a busy machine, what an action sets off at once may start late.
-  const isPrompt = !repeats && since <= cause.anchor + limits.horizonMS / 2;
+  const isPrompt = !repeats && since <= horizonStart(cause) + limits.horizonMS / 2;
   return due - since <= limits.horizonMS && (isPrompt || isWithin(cause, due));
 }
 
