@@ -128,7 +128,7 @@ func expectOne(s *session, step flows.Step, query locate.Query, about settle.Sub
 	about.Query = query
 	var in driver.Frame
 	failed := false
-	return s.ExpectNew(stepdef.Present.Unless(step.Not), func() error {
+	look := func() error {
 		element, err := readElement(s, query)
 		if err != nil {
 			return err
@@ -139,11 +139,14 @@ func expectOne(s *session, step flows.Step, query locate.Query, about settle.Sub
 		}
 		in = element.Frame
 		return nil
-	}, func() bool {
+	}
+	return s.ExpectNew(stepdef.Present.Unless(step.Not), look, func() bool {
 		if about.Words == "" && failed {
 			return true
 		}
-		return about.Words+about.State+about.Attribute != "" && s.Window().Settle.IsNew(s.Context(), in, about)
+		isNew := about.Words+about.State+about.Attribute != "" && s.Window().Settle.IsNew(s.Context(), in, about)
+		// The page says only that a state has changed, which it may have done since the look.
+		return isNew && (about.State == "" || look() == nil)
 	})
 }
 

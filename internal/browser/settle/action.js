@@ -48,8 +48,10 @@ function onInput(event) {
 }
 for (const type of ['pointerdown', 'keydown', 'beforeinput', 'input', 'change', 'click', 'drop', 'wheel']) window.addEventListener(type, onInput, { capture: true, passive: true });
 
-// A frame may be doing what an action in its parent asked for.
-if (window !== window.parent) window.addEventListener('message', (event) => event.source === window.parent && !isWithin(latest, native.now()) && beginCause());
+// A frame may be doing what an action in its parent asked for, and gets at least half the horizon for that.
+if (window !== window.parent) {
+  window.addEventListener('message', ({ source }) => source === window.parent && !isWithin(latest, native.now() + limits.horizonMS / 2) && beginCause());
+}
 
 /** The elements that have a listener for clicks. @type {WeakSet<EventTarget>} */
 const bound = new WeakSet();

@@ -43,7 +43,7 @@ type Input struct {
 func (t *Tracker) Ready(ctx context.Context, input Input, prepare func(Gate) (Passage, error)) (err error) {
 	waits, inFrame := !isImmediate(ctx) && !input.In.Scriptless, !input.In.IsZero()
 	gate := Gate{Limits: t.limits(), Rest: waits && input.First, Entrance: waits}
-	passage := Passage{Closed: gate.Rest && (inFrame || t.hasUnseenWork())}
+	passage := Passage{Closed: gate.Rest && (inFrame || t.hasUnseenWork() || t.hasWorkInFrames(ctx))}
 	if !passage.Closed && !inFrame {
 		if passage, err = prepare(gate); !passage.Closed {
 			t.marked(passage.Before)
@@ -87,6 +87,18 @@ func (t *Tracker) Begin(ctx context.Context) error {
 func (t *Tracker) hasUnseenWork() bool {
 	loading := func(w work) bool { return w.Kind == "script" && w.Age.duration() < t.tabs.Options.StepTimeout }
 	return !t.actedIn.IsZero() || t.tabs.IsLeaving() || slices.ContainsFunc(t.networkWork(nil, 0, false), loading)
+}
+
+// hasWorkInFrames says whether a frame is doing something that the last action may have asked of it. A failure is left for the input to meet.
+func (t *Tracker) hasWorkInFrames(ctx context.Context) bool {
+	if t.rested || !t.tabs.HasPage() {
+		return false
+	}
+	if tab, err := t.tabs.Current(ctx); err != nil || len(tab.Frames()) == 0 {
+		return false
+	}
+	page, _ := t.survey(ctx, surveyRequest{Frame: true}) // a message that input has sent may wait for the next paint
+	return page.Active || slices.ContainsFunc(page.Work, func(w work) bool { return w.outside && !w.Load && !w.Earlier && !w.Repeats && w.Kind != "asset" })
 }
 
 // Pause waits, between two inputs of one action, for the work that the first has set off. That is not counted against the step's timeout.

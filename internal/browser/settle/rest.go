@@ -174,7 +174,8 @@ func (t *Tracker) pause(ctx context.Context, awaited []work, longest time.Durati
 	var due, inPage time.Duration
 	for _, w := range awaited {
 		// What follows from such work is the action's, however long it takes.
-		request.Extend = request.Extend || w.outside && !w.Earlier && sources[w.Kind].wait == untilEnd || w.Kind == "busy"
+		leadsOn := sources[w.Kind].wait == untilEnd || w.Kind == "timer" && !w.Repeats && !w.Load
+		request.Extend = request.Extend || w.outside && !w.Earlier && leadsOn || w.Kind == "busy"
 		switch w.Kind {
 		case "script", "asset", "busy":
 			due = longest

@@ -30,8 +30,9 @@ type Query any
 // report is what the page still has to do.
 type report struct {
 	Work      []work
-	Requests  []string // all that its scripts have open, as "METHOD url"
-	Active    bool     // something happened during the frame
+	Requests  []string     // all that its scripts have open, as "METHOD url"
+	Active    bool         // something happened during the frame
+	Quiet     milliseconds `json:"quietMS"` // since work last ended, or the step's timeout
 	Aim       aim
 	FarTimer  milliseconds `json:"farTimerMS"` // the length of one that is beyond the horizon
 	Idle      milliseconds `json:"idleMS"`     // since the action's last work ended, of whatever length
@@ -73,7 +74,7 @@ func (t *Tracker) survey(ctx context.Context, request surveyRequest) (report, er
 	if err := t.tabs.AwaitNavigation(ctx); err != nil {
 		return report{}, err
 	}
-	asOf, open := t.tabs.Journal.Seq(), t.tabs.Journal.UnderWay()
+	began, asOf, open := time.Now(), t.tabs.Journal.Seq(), t.tabs.Journal.UnderWay()
 	request.Limits = t.limits()
 	page, err := tabs.Invoke[report](ctx, t.tabs, tabs.Main, "survey", request)
 	if err != nil {
@@ -96,6 +97,8 @@ func (t *Tracker) survey(ctx context.Context, request surveyRequest) (report, er
 		if frame == t.actedIn {
 			page.Active, page.Reacted = page.Active || inner.Active, inner.Reacted
 		}
+		// Work that ended after the page was asked may have sent it a message.
+		page.Active = page.Active || inner.Quiet.duration() < time.Since(began)
 		for i, w := range inner.Work {
 			inner.Work[i].outside = true
 			// A frame that has only just loaded cannot tell what its parent asks of it from its own loading.

@@ -13,7 +13,7 @@ import { ongoingRounds } from './ongoing.js';
 import { isExchange, refusals } from './requests.js';
 import { pendingWork } from './sources.js';
 import { animations } from './visual.js';
-import { activity, counts, onEnd, underWay } from './work.js';
+import { activity, counts, lastEndedAt, onEnd, underWay } from './work.js';
 
 /** @typedef {import('./cause.js').Limits} Limits */
 
@@ -70,6 +70,7 @@ export async function survey({ limits: given, kinds, own = false, maxMS = 0, ext
     })),
     requests: [...underWay].filter(isExchange).slice(0, maxListed).map(({ method, label }) => `${method} ${label}`),
     active: activity !== seen || hasJustEnded || document.readyState === 'loading',
+    quietMS: Math.min(now - lastEndedAt, limits.timeoutMS),
     aim: aim ? describeAim(aim) : {},
     farTimerMS: far ? Math.round((far.due ?? 0) - far.since) : 0,
     poll: goesOn && latest.repeated ? { ...latest.repeated, refused: latest.refused } : null,

@@ -49,11 +49,14 @@ export function begin(facts) {
   return work;
 }
 
+/** When work that counts last ended, other than a round of a clock. */
+export let lastEndedAt = -Infinity;
+
 /** Ends work, and runs what follows from it for its cause. @param {Work} work */
 export function end(work) {
   if (cancel(work) && counts(work)) {
     [work.cause.endedAt, work.cause.endedKind] = [native.now(), work.kind];
-    if (!work.repeats) activity++;
+    if (!work.repeats) [activity, lastEndedAt] = [activity + 1, native.now()];
   }
   enter(work.cause);
 }

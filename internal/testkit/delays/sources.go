@@ -50,6 +50,9 @@ var sources = []source{
 	{name: "frame", longest: withinTimeout, script: `const frame = document.createElement('iframe'); frame.onload = done; frame.src = '/frame?ms=' + ms; document.body.append(frame)`},
 	{name: "request in a frame", longest: withinTimeout, script: `onmessage = done; frames[0].postMessage(ms)`,
 		setup: `const frame = document.createElement('iframe'); frame.onload = connected; frame.src = '/frame'; document.body.append(frame)`},
+	{name: "timer in a frame", longest: withinHorizon, script: `onmessage = () => setTimeout(done, 50); frames[0].postMessage(ms)`,
+		setup: `const frame = document.createElement('iframe'); frame.onload = connected;
+		frame.srcdoc = '<script>onmessage = ({data}) => setTimeout(() => parent.postMessage(0), data)<\/script>'; document.body.append(frame)`},
 	{name: "aria-busy", longest: withinTimeout, script: `main.setAttribute('aria-busy', 'true'); setTimeout(() => { main.removeAttribute('aria-busy'); done() }, ms)`},
 
 	{name: "CSS transition", longest: withinHorizon, script: `main.ontransitionend = done; main.style.transition = 'opacity ' + (ms + 1) + 'ms'; main.style.opacity = 0.2`,
