@@ -91,7 +91,7 @@ func (t *Tracker) hasUnseenWork() bool {
 
 // hasWorkInFrames says whether a frame is doing something that the last action may have asked of it. A failure is left for the input to meet.
 func (t *Tracker) hasWorkInFrames(ctx context.Context) bool {
-	if t.rested || !t.tabs.HasPage() {
+	if t.inputAt.IsZero() || !t.tabs.HasPage() {
 		return false
 	}
 	if tab, err := t.tabs.Current(ctx); err != nil || len(tab.Frames()) == 0 {

@@ -35,6 +35,7 @@ type Tracker struct {
 
 	action     int // counts them
 	beganAt    time.Time
+	inputAt    time.Time    // of the last action that has got so far
 	firstEntry int          // the journal's last Seq before the action's input
 	actedIn    driver.Frame // where that input went
 	before     Before
@@ -128,7 +129,7 @@ func (t *Tracker) marked(before *Before) {
 		before.Text, before.Partial = t.before.Text, before.Partial || before.URL != t.before.URL
 	}
 	t.before, t.actedIn = *before, tabs.Main
-	t.beganAt, t.firstEntry = time.Now(), t.tabs.Journal.Seq()
+	t.beganAt, t.inputAt, t.firstEntry = time.Now(), time.Now(), t.tabs.Journal.Seq()
 	t.Disturb()
 }
 

@@ -102,7 +102,7 @@ func (t *Tracker) survey(ctx context.Context, request surveyRequest) (report, er
 		for i, w := range inner.Work {
 			inner.Work[i].outside = true
 			// A frame that has only just loaded cannot tell what its parent asks of it from its own loading.
-			inner.Work[i].Load = w.Load && (page.Load || w.Repeats || w.Age.duration() > time.Since(t.beganAt))
+			inner.Work[i].Load = w.Load && (page.Load || w.Repeats || w.Age.duration() > time.Since(t.inputAt))
 		}
 		page.Work, page.Requests = append(page.Work, inner.Work...), append(page.Requests, inner.Requests...)
 		page.Forecasts, page.Rounds = append(page.Forecasts, inner.Forecasts...), cmp.Or(page.Rounds, inner.Rounds)
